@@ -1,0 +1,120 @@
+//! Reading bookings, one or many.
+
+use super::{Cancelled, Desk, request};
+use crate::{Booking, BookingFilter, BookingId, Error, Event, Identity, Moment, Result, StatusFilter};
+
+/// Which bookings to list. Members get only their own.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ListRequest<'a> {
+    /// Those that end after this. The default is now.
+    pub from: Option<Moment>,
+    /// Those that start before this.
+    pub to: Option<Moment>,
+    /// Only this room's.
+    pub room: Option<&'a str>,
+    /// Only this series.
+    pub series: Option<&'a str>,
+    /// Only this member's.
+    pub member: Option<&'a str>,
+    /// Only those with this status.
+    pub status: StatusFilter,
+    /// At most so many. The default is 20.
+    pub limit: Option<u32>,
+    /// Where the last page ended.
+    pub cursor: Option<&'a str>,
+}
+
+/// Part of a list.
+#[derive(Clone, Debug)]
+pub struct Page<T> {
+    /// What is on it.
+    pub items: Vec<T>,
+    /// Where the next page starts, if there is one.
+    pub next_cursor: Option<String>,
+}
+
+impl<T> Page<T> {
+    /// From a list that was read with one item more than the limit.
+    pub(super) fn cut(mut items: Vec<T>, limit: u32, cursor_after: impl Fn(&T) -> String) -> Self {
+        let has_more = items.len() > limit as usize;
+        items.truncate(limit as usize);
+        Self { next_cursor: items.last().filter(|_| has_more).map(cursor_after), items }
+    }
+
+    /// From a whole list, where each item has a key of its own.
+    ///
+    /// # Errors
+    ///
+    /// If the limit is out of range, or no item has the cursor as its key.
+    pub fn of(
+        mut all: Vec<T>,
+        key: fn(&T) -> &str,
+        cursor: Option<&str>,
+        limit: Option<u32>,
+        default_limit: u32,
+    ) -> Result<Self> {
+        if let Some(cursor) = cursor {
+            all.drain(..=all.iter().position(|item| key(item) == cursor).ok_or_else(bad_cursor)?);
+        }
+        Ok(Self::cut(all, request::limit(limit, default_limit)?, |item| key(item).to_owned()))
+    }
+}
+
+pub(super) fn bad_cursor() -> Error {
+    Error::argument("cursor", "must be the `next_cursor` of the page before, with the same other arguments")
+}
+
+/// One booking with its history.
+#[derive(Clone, Debug)]
+pub struct Details {
+    /// The booking.
+    pub booking: Booking,
+    /// What cancelling it alone would do, if it can be cancelled.
+    pub if_cancelled_now: Option<Cancelled>,
+    /// What happened to it, oldest first. To a member, whatever others did was done by the front desk.
+    pub history: Vec<Event>,
+}
+
+impl Desk<'_> {
+    /// The bookings that overlap a window, by start.
+    pub fn bookings(&self, request: &ListRequest) -> Result<Page<Booking>> {
+        let member = match request.member {
+            Some(name) => Some(self.named_member(name)?),
+            None => self.caller.clone().filter(|_| !self.is_staff()),
+        };
+        let series = request.series.map(|id| {
+            BookingId::parse(id).ok_or_else(|| Error::argument("series", "must be the `series` of one of its bookings"))
+        });
+        let after = request.cursor.map(|cursor| {
+            let (start, id) = cursor.split_once('.')?;
+            Some((Moment::from_seconds(start.parse().ok()?), BookingId::parse(id)?))
+        });
+        let limit = request::limit(request.limit, 20)?;
+        let bookings = self.ledger.bookings(&BookingFilter {
+            window: self.window(
+                request.from.unwrap_or_else(|| self.current_slot()),
+                request.to.unwrap_or(Moment::MAX),
+                None,
+            )?,
+            member: member.as_ref().map(|member| &member.email),
+            room: request.room.map(|room| self.venue.room(room)).transpose()?.map(|room| &*room.id),
+            series: series.transpose()?,
+            status: request.status,
+            after: after.map(|after| after.ok_or_else(bad_cursor)).transpose()?,
+            limit: limit + 1,
+        })?;
+        Ok(Page::cut(bookings, limit, |last| format!("{}.{}", last.interval.start().seconds(), last.id)))
+    }
+
+    /// One booking that the caller may see.
+    pub fn details(&self, id: &str) -> Result<Details> {
+        let booking = self.visible_booking(id)?;
+        let (mut history, caller) = (self.ledger.history(booking.id)?, self.identity());
+        for event in history.iter_mut().filter(|event| !self.is_staff() && event.by != caller) {
+            event.by = Identity::FrontDesk;
+        }
+        let if_cancelled_now = (booking.is_confirmed() && !booking.has_ended(self.now))
+            .then(|| Cancelled::sum(booking.clone(), [(&booking, booking.cancellation_by_terms(self.now))]));
+        Ok(Details { booking, if_cancelled_now, history })
+    }
+}

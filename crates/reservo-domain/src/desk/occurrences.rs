@@ -1,0 +1,160 @@
+//! From a wish and a `repeat` rule to a plan for each date. A single booking is a plan with one date.
+
+use jiff::civil::DateTime;
+
+use super::Desk;
+use super::planner::Planner;
+use super::rules::{Placement, Wish};
+use crate::{Booking, Error, Interval, Moment, Money, Price, Result, Rule, Unavailable, text};
+
+const MAX_OCCURRENCES: usize = 366;
+const MAX_YEARS: i16 = 100;
+
+/// One date's time, or why it has none.
+pub(super) type Occurrence = std::result::Result<Interval, Box<Unavailable>>;
+
+/// The dates that a request asks for.
+pub(super) struct Dates {
+    pub rule: Option<String>,
+    pub first: Interval,
+    pub occurrences: Vec<Occurrence>,
+}
+
+#[derive(Default)]
+pub(super) struct Plan {
+    pub first_price: Price,
+    pub placed: Vec<(Interval, Placement)>,
+    pub unavailable: Vec<Unavailable>,
+}
+
+impl Dates {
+    pub(super) fn intervals(&self) -> impl Iterator<Item = Interval> {
+        self.occurrences.iter().flatten().copied()
+    }
+
+    pub(super) fn span(&self) -> Interval {
+        self.intervals().fold(self.first, Interval::spanning)
+    }
+}
+
+impl Plan {
+    pub(super) fn total(&self) -> Money {
+        self.placed.iter().map(|(_, placement)| placement.price.total).sum()
+    }
+}
+
+impl Desk<'_> {
+    pub(super) fn dates(&self, wish: &Wish, repeat: Option<&str>) -> Result<Dates> {
+        wish.check_size()?;
+        let first = wish.interval;
+        let Some(repeat) = repeat else { return Ok(Dates { rule: None, first, occurrences: vec![Ok(first)] }) };
+        let invalid = |problem: String| Error::argument("repeat", problem);
+        let (rule, start) = (Rule::parse(repeat).map_err(invalid)?, self.local(first.start()));
+        if !rule.ends() {
+            return Err(invalid("needs COUNT or UNTIL, as in FREQ=WEEKLY;COUNT=10".into()));
+        }
+        if !rule.begins_at(start.wall()).map_err(invalid)? {
+            return Err(invalid(format!("must have `start` as its first date, but does not name {}", start.day())));
+        }
+        let instant = |wall| self.venue.zone().rules().to_timestamp(wall).map_or(Moment::MAX, Moment::from);
+        let mut occurrences = Vec::new();
+        for wall in rule.starts(start.wall(), instant).map_err(invalid)? {
+            if occurrences.len() == MAX_OCCURRENCES || wall.year() > start.wall().year() + MAX_YEARS {
+                return Err(invalid(format!("may have at most {MAX_OCCURRENCES} dates, within {MAX_YEARS} years")));
+            }
+            occurrences.push(if occurrences.is_empty() { Ok(first) } else { self.occurrence(wall, first.minutes()) });
+        }
+        if occurrences.is_empty() {
+            return Err(invalid("has an UNTIL that is before `start`".into()));
+        }
+        Ok(Dates { rule: Some(rule.to_string()), first, occurrences })
+    }
+
+    pub(super) fn occurrence(&self, wall: DateTime, minutes: u32) -> Occurrence {
+        let at = |start: Moment| Interval::new(start, start.plus(minutes)).ok_or(crate::TimeProblem::OutOfRange);
+        self.venue.zone().resolve(wall).and_then(at).map_err(|problem| {
+            let error = Error::InvalidTime { argument: "start", given: wall.to_string(), problem };
+            Box::new(Unavailable { start: wall.to_string(), error })
+        })
+    }
+
+    pub(super) fn unavailable(&self, start: Moment, error: Error) -> Unavailable {
+        Unavailable { start: self.local(start).to_string(), error }
+    }
+
+    /// The refusal of a plan in which some date failed, as far as the caller may see it.
+    pub(super) fn refusal(&self, wish: &Wish, dates: &Dates, mut unavailable: Vec<Unavailable>) -> Result<Error> {
+        match unavailable.pop_if(|_| dates.rule.is_none()) {
+            Some(only) => self.explain(only.error, wish),
+            None => {
+                Ok(Error::SeriesUnavailable { count: dates.occurrences.len(), unavailable: self.redact(unavailable) })
+            }
+        }
+    }
+
+    /// Members are not told whose bookings are in the way.
+    pub(super) fn redact(&self, mut unavailable: Vec<Unavailable>) -> Vec<Unavailable> {
+        for date in unavailable.iter_mut().filter(|_| !self.is_staff()) {
+            if let Error::RoomTaken { conflicts, .. } = &mut date.error {
+                conflicts.clear();
+            }
+        }
+        unavailable
+    }
+}
+
+impl Planner<'_> {
+    /// Decides each date in order, each against those before it.
+    pub(super) fn plan(&mut self, wish: &Wish, occurrences: &[Occurrence]) -> Result<Plan> {
+        let mut plan = Plan::default();
+        for (index, occurrence) in occurrences.iter().enumerate() {
+            let wish = match occurrence {
+                Ok(interval) => Wish { interval: *interval, ..*wish },
+                Err(unavailable) => {
+                    plan.unavailable.push((**unavailable).clone());
+                    continue;
+                }
+            };
+            let verdict = self.decide(&wish)?;
+            if index == 0 {
+                plan.first_price = verdict.price;
+            }
+            match verdict.outcome {
+                Ok(placement) => {
+                    if index + 1 < occurrences.len() {
+                        self.take(&wish, &placement)?;
+                    }
+                    plan.placed.push((wish.interval, placement));
+                }
+                Err(error) => plan.unavailable.push(self.desk.unavailable(wish.interval.start(), error)),
+            }
+        }
+        Ok(plan)
+    }
+
+    /// The stored bookings that are this very wish, with this title, at any of these times.
+    pub(super) fn twins(
+        &self,
+        wish: &Wish,
+        title: Option<&str>,
+        times: impl Iterator<Item = Interval>,
+    ) -> Result<Vec<Booking>> {
+        let at = |time| {
+            let holds = wish.room.units.iter().flat_map(move |(unit, _)| self.holds(unit, time));
+            holds.filter(move |taken| taken.interval == time).filter_map(|taken| taken.booking)
+        };
+        let mut ids: Vec<_> = times.flat_map(at).collect();
+        ids.sort_unstable();
+        ids.dedup();
+        let mut twins = self.desk.ledger.bookings_by_id(&ids)?;
+        let (holder, guest_key) = (&wish.party.holder, wish.party.holder.guest().map(text::name_key));
+        twins.retain(|it| {
+            (it.kind, &it.room, it.quantity, it.attendees) == (wish.kind, &wish.room.id, wish.quantity, wish.attendees)
+                && (it.holder.member(), it.title.as_deref()) == (holder.member(), title)
+                && it.holder.guest().map(text::name_key) == guest_key
+                && it.extras.len() == wish.extras.len()
+                && wish.extras.iter().all(|extra| it.extras.contains(&extra.id))
+        });
+        Ok(twins)
+    }
+}

@@ -1,0 +1,186 @@
+//! What is taken and what has been used in one window: read once, then kept up to date as bookings are planned.
+
+use std::collections::BTreeMap;
+
+use super::Desk;
+use super::rules::{Placement, Wish};
+use crate::{Booking, BookingId, Email, HoldKind, Interval, Kind, Moment, Result, Room, Unit};
+
+/// A hold, with the buffer that the venue's rules put after it today.
+#[derive(Clone, Copy)]
+pub(super) struct Taken {
+    /// `None` while it is only planned.
+    pub booking: Option<BookingId>,
+    pub interval: Interval,
+    pub kind: Kind,
+    buffer_minutes: u32,
+}
+
+impl Taken {
+    /// What a newcomer with this buffer must stay out of. Buffers may run into blocks, and blocks into buffers.
+    fn shadow(&self, newcomer: Kind, buffer_minutes: u32) -> Interval {
+        match (self.kind, newcomer) {
+            (Kind::Booking, Kind::Booking) => self.interval.widened(buffer_minutes, self.buffer_minutes),
+            (Kind::Block, _) | (_, Kind::Block) => self.interval,
+        }
+    }
+}
+
+/// What one booking takes from its member's quota and allowance.
+#[derive(Clone, Copy)]
+pub(super) struct Used {
+    booking: Option<BookingId>,
+    start: Moment,
+    pub quota_minutes: u64,
+    pub included_minutes: u64,
+}
+
+#[derive(Clone)]
+pub(super) struct Planner<'a> {
+    pub desk: &'a Desk<'a>,
+    window: Interval,
+    /// Each unit's holds, by start.
+    timelines: BTreeMap<&'a Unit, Vec<Taken>>,
+    /// Read for a member when first needed.
+    usage: BTreeMap<Email, Vec<Used>>,
+}
+
+impl<'a> Planner<'a> {
+    /// A planner that can decide bookings of these rooms inside the window.
+    pub(super) fn new(desk: &'a Desk<'a>, rooms: impl IntoIterator<Item = &'a Room>, window: Interval) -> Result<Self> {
+        let mut units: Vec<&Unit> = rooms.into_iter().flat_map(|room| &room.units).map(|(unit, _)| unit).collect();
+        units.sort_unstable();
+        units.dedup();
+        let reach = desk.venue.longest_buffer_minutes();
+        let holds = desk.ledger.holds(&units, window.widened(reach, reach))?;
+        let buffer_of = |room: &str| desk.venue.room_by_id(room).map_or(0, |room| room.buffer_minutes);
+        let timelines = units.into_iter().zip(holds).map(|(unit, holds)| {
+            let own_buffer = if holds.is_empty() { 0 } else { buffer_of(&unit.room) };
+            let taken = holds.into_iter().map(|hold| {
+                let (kind, buffer_minutes) = match &hold.kind {
+                    HoldKind::Direct => (Kind::Booking, own_buffer),
+                    HoldKind::Through(joined) => (Kind::Booking, own_buffer.max(buffer_of(joined))),
+                    HoldKind::Block => (Kind::Block, 0),
+                };
+                Taken { booking: Some(hold.booking), interval: hold.interval, kind, buffer_minutes }
+            });
+            (unit, taken.collect())
+        });
+        Ok(Self { desk, window, timelines: timelines.collect(), usage: BTreeMap::new() })
+    }
+
+    /// The unit's holds that overlap the interval.
+    pub(super) fn holds(&self, unit: &Unit, interval: Interval) -> &[Taken] {
+        let timeline = self.timelines.get(unit).map_or(&[][..], Vec::as_slice);
+        let later = &timeline[timeline.partition_point(|taken| taken.interval.end() <= interval.start())..];
+        &later[..later.partition_point(|taken| taken.interval.start() < interval.end())]
+    }
+
+    /// What keeps a newcomer off the unit during the interval, each with the time that it rules out.
+    pub(super) fn obstacles(
+        &self,
+        (unit, buffer_minutes): &(Unit, u32),
+        newcomer: Kind,
+        interval: Interval,
+    ) -> impl Iterator<Item = (&Taken, Interval)> {
+        let (reach, buffer_minutes) = (self.desk.venue.longest_buffer_minutes(), *buffer_minutes);
+        let near = self.holds(unit, interval.widened(reach, reach)).iter();
+        near.map(move |taken| (taken, taken.shadow(newcomer, buffer_minutes))).filter(move |it| it.1.overlaps(interval))
+    }
+
+    /// For each unit of the room, the parts of `allowed` that a booking could take.
+    pub(super) fn free_by_unit(&self, room: &Room, allowed: &[Interval]) -> Vec<Vec<Interval>> {
+        let free = |unit| {
+            let shadows = self.obstacles(unit, Kind::Booking, self.window).map(|(_, shadow)| shadow);
+            Interval::subtract(allowed, &Interval::merge(shadows.collect()))
+        };
+        room.units.iter().map(free).collect()
+    }
+
+    /// Sums over the member's bookings that start in the period, but for one.
+    pub(super) fn used(
+        &mut self,
+        member: &Email,
+        period: Interval,
+        except: Option<&Booking>,
+        measure: fn(&Used) -> u64,
+    ) -> Result<u64> {
+        let counts = |used: &&Used| period.contains(used.start) && except.is_none_or(|it| used.booking != Some(it.id));
+        Ok(self.usage_of(member)?.iter().filter(counts).map(measure).sum())
+    }
+
+    fn usage_of(&mut self, member: &Email) -> Result<&mut Vec<Used>> {
+        if !self.usage.contains_key(member) {
+            let zone = self.desk.venue.zone();
+            let around = |moment| zone.week(zone.date(moment)).spanning(zone.month(zone.date(moment)));
+            let (period, mut usage) = (around(self.window.start()).spanning(around(self.window.end())), Vec::new());
+            self.desk.ledger.tallies(Some(member), period, &mut |tally| {
+                usage.push(Used {
+                    booking: Some(tally.id),
+                    start: tally.interval.start(),
+                    quota_minutes: tally.quota_minutes(),
+                    included_minutes: tally.included_minutes.into(),
+                });
+            })?;
+            self.usage.insert(member.clone(), usage);
+        }
+        Ok(self.usage.entry(member.clone()).or_default())
+    }
+
+    /// Takes a booking out of everyone's way.
+    pub(super) fn vacate(&mut self, booking: &Booking) {
+        for unit in &booking.units {
+            if let Some(timeline) = self.timelines.get_mut(unit) {
+                timeline.retain(|taken| taken.booking != Some(booking.id));
+            }
+        }
+    }
+
+    /// Frees the place and the quota of a booking that is about to move, and its included minutes unless it keeps them.
+    pub(super) fn release(&mut self, wish: &Wish) -> Result<()> {
+        let Some(old) = wish.old() else { return Ok(()) };
+        self.vacate(old);
+        let keeps_price = !wish.is_priced_afresh(self.desk.now);
+        if let Some(member) = wish.metered_member() {
+            for used in self.usage_of(member)?.iter_mut().filter(|used| used.booking == Some(old.id)) {
+                used.quota_minutes = 0;
+                used.included_minutes *= u64::from(keeps_price);
+            }
+        }
+        Ok(())
+    }
+
+    /// Counts a decided wish, so that the next one is decided against it.
+    pub(super) fn take(&mut self, wish: &Wish, placement: &Placement) -> Result<()> {
+        let booking = wish.old().map(|old| old.id);
+        wish.old().inspect(|old| self.vacate(old));
+        self.occupy(wish.room, &placement.units, booking, wish.kind, wish.interval);
+        if let Some(member) = wish.metered_member() {
+            let usage = self.usage_of(member)?;
+            usage.retain(|used| booking.is_none() || used.booking != booking);
+            usage.push(Used {
+                booking,
+                start: wish.interval.start(),
+                quota_minutes: wish.quota_minutes(),
+                included_minutes: placement.price.included_minutes.into(),
+            });
+        }
+        Ok(())
+    }
+
+    pub(super) fn occupy(
+        &mut self,
+        room: &Room,
+        units: &[Unit],
+        booking: Option<BookingId>,
+        kind: Kind,
+        interval: Interval,
+    ) {
+        for (unit, buffer_minutes) in room.units.iter().filter(|(unit, _)| units.contains(unit)) {
+            if let Some(timeline) = self.timelines.get_mut(unit) {
+                let place = timeline.partition_point(|taken| taken.interval < interval);
+                timeline.insert(place, Taken { booking, interval, kind, buffer_minutes: *buffer_minutes });
+            }
+        }
+    }
+}

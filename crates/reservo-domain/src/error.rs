@@ -1,0 +1,171 @@
+use std::fmt::Display;
+
+use crate::{Amount, BookingId, LedgerError, LocalTime, Offer};
+
+/// The result of an operation.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why an operation was refused. A refusal changes nothing.
+///
+/// Each variant holds the numbers, and its message shows what was asked for against what is allowed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "each message documents its variant and fields")]
+pub enum Error {
+    #[error("{0}.")]
+    Ledger(#[from] LedgerError),
+    #[error("The clock here shows {}, but this booking was last written at {}. Check the clock.", now.readable(), written.readable())]
+    ClockBehind { now: LocalTime, written: LocalTime },
+    #[error("{email} is not an active member here. Ask the venue's staff.")]
+    NotAMember { email: String },
+    #[error("Only staff can {action}. Ask the venue's staff.")]
+    StaffOnly { action: &'static str },
+    #[error("`{argument}` {problem}.")]
+    InvalidArgument { argument: &'static str, problem: String },
+    #[error("The price would pass the largest amount that can be recorded. Book less at once.")]
+    AmountTooLarge,
+    #[error("`{argument}` \"{given}\" {problem}.")]
+    InvalidTime { argument: &'static str, given: String, problem: TimeProblem },
+    #[error("There is no room \"{given}\". The nearest are: {}.", near.join(", "))]
+    UnknownRoom { given: String, near: Vec<String> },
+    #[error("There is no tier \"{given}\". The nearest are: {}.", near.join(", "))]
+    UnknownTier { given: String, near: Vec<String> },
+    #[error("\"{given}\" is not the email or full name of exactly one member.{}", listed("The nearest are", near))]
+    UnknownMember { given: String, near: Vec<String> },
+    #[error("There is no booking \"{given}\" that you can see.")]
+    UnknownBooking { given: String },
+
+    #[error("Bookings start and end on a grid of {slot_minutes} minutes. Round the start and the length to it.")]
+    OffGrid { slot_minutes: u32 },
+    #[error("{} has passed. The earliest time is {}.", given.readable(), earliest.readable())]
+    InThePast { given: LocalTime, earliest: LocalTime },
+    #[error("{room} is only for the tiers {}, not for {tier}. Choose another room.", allowed.join(", "))]
+    TierNotAllowed { room: String, tier: String, allowed: Vec<String> },
+    #[error(
+        "{room} holds {capacity}, not {attendees}. Choose a larger room, or a higher `quantity` if it has several."
+    )]
+    OverCapacity { room: String, attendees: u32, capacity: u32 },
+    #[error("{minutes} minutes is too short. Book at least {min_minutes}.")]
+    TooShort { minutes: u32, min_minutes: u32 },
+    #[error("{minutes} minutes is too long. Book at most {max_minutes}.")]
+    TooLong { minutes: u32, max_minutes: u32 },
+    #[error("{room} needs {notice_minutes} minutes' notice. The earliest start is {}.", earliest.readable())]
+    TooSoon { room: String, notice_minutes: u32, earliest: LocalTime },
+    #[error("Bookings can be made {horizon_days} days ahead. The last day that is open now is {last_day}.")]
+    TooFarAhead { horizon_days: u32, last_day: jiff::civil::Date },
+    #[error("{room} is closed for some or all of that time. {hours}.")]
+    Closed { room: String, hours: String, alternatives: Vec<Offer> },
+    #[error(
+        "That would pass the limit of {limit_minutes} minutes in the week from {monday}, of which {} are left. \
+         Book less, or in another week.",
+        limit_minutes.saturating_sub(*used_minutes)
+    )]
+    QuotaExceeded { limit_minutes: u64, used_minutes: u64, monday: jiff::civil::Date },
+    #[error("{room} is taken for some or all of that time{}.", if *by_buffer { ", counting the buffer between bookings" } else { "" })]
+    RoomTaken {
+        room: String,
+        by_buffer: bool,
+        /// The bookings in the way that the caller may see.
+        conflicts: Vec<BookingId>,
+        alternatives: Vec<Offer>,
+    },
+    #[error("{} of {count} dates cannot be had.{}", unavailable.len(), first_failure(unavailable))]
+    SeriesUnavailable { count: usize, unavailable: Vec<Unavailable> },
+
+    #[error("The total is {total}, not {expected}.")]
+    PriceChanged { total: Amount, expected: Amount },
+    #[error("Cancelling now costs {fee} {}{}, and refunds {refund}.", fee.currency.code(), minutes_lost(*included_minutes_lost))]
+    FeeNotAccepted { fee: Amount, refund: Amount, included_minutes_lost: u32 },
+    #[error(
+        "Booking {id} {}, so it keeps its start and its room. Its end can still change, or it can be cancelled.",
+        if *has_begun { "has begun" } else { "would cost something to cancel now" }
+    )]
+    BookingLocked { id: BookingId, has_begun: bool },
+    #[error("Booking {id} ended at {}.", end.readable())]
+    BookingOver { id: BookingId, end: LocalTime },
+    #[error("Booking {id} is cancelled. Make a new booking instead.")]
+    BookingCancelled { id: BookingId },
+    #[error("This venue cannot replace the stored one:\n- {}", obstacles.join("\n- "))]
+    VenueInUse { obstacles: Vec<String> },
+}
+
+impl Error {
+    /// A stable name for the kind of refusal, such as `room_taken`.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::Ledger(_) | Self::ClockBehind { .. } => "unavailable",
+            Self::NotAMember { .. } | Self::StaffOnly { .. } => "forbidden",
+            Self::InvalidArgument { .. } | Self::AmountTooLarge => "invalid_argument",
+            Self::InvalidTime { .. } => "invalid_time",
+            Self::UnknownRoom { .. } => "unknown_room",
+            Self::UnknownTier { .. } => "unknown_tier",
+            Self::UnknownMember { .. } => "unknown_member",
+            Self::UnknownBooking { .. } => "unknown_booking",
+            Self::OffGrid { .. } => "off_grid",
+            Self::InThePast { .. } => "in_the_past",
+            Self::TierNotAllowed { .. } => "tier_not_allowed",
+            Self::OverCapacity { .. } => "over_capacity",
+            Self::TooShort { .. } => "too_short",
+            Self::TooLong { .. } => "too_long",
+            Self::TooSoon { .. } => "too_soon",
+            Self::TooFarAhead { .. } => "too_far_ahead",
+            Self::Closed { .. } => "closed",
+            Self::QuotaExceeded { .. } => "quota_exceeded",
+            Self::RoomTaken { .. } => "room_taken",
+            Self::SeriesUnavailable { .. } => "series_unavailable",
+            Self::PriceChanged { .. } => "price_changed",
+            Self::FeeNotAccepted { .. } => "fee_not_accepted",
+            Self::BookingLocked { .. } => "booking_locked",
+            Self::BookingOver { .. } => "booking_over",
+            Self::BookingCancelled { .. } => "booking_cancelled",
+            Self::VenueInUse { .. } => "venue_in_use",
+        }
+    }
+
+    /// An argument that cannot be used. The problem follows its name in the message.
+    pub fn argument(argument: &'static str, problem: impl Into<String>) -> Self {
+        Self::InvalidArgument { argument, problem: problem.into() }
+    }
+}
+
+/// Why a text names no instant. The message follows the text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum TimeProblem {
+    /// It has no known form, or no such date exists.
+    #[error(
+        "is not a time that can be read. Write it like 2027-03-01T10:00 or \"tomorrow 10:00\", on the venue's clock"
+    )]
+    Unreadable,
+    /// It is a day, where an instant is needed.
+    #[error("has no time of day. Add one, like 2027-03-01T10:00")]
+    DateOnly,
+    /// Its year is out of range.
+    #[error("is outside the years 1980 to 2999")]
+    OutOfRange,
+    /// The clocks jump over it. These are the times on either side.
+    #[error("does not exist, because the clocks go forward. Choose {} or {}", .0[0], .0[1])]
+    Skipped([LocalTime; 2]),
+    /// The clocks show it at these two instants.
+    #[error("happens twice, because the clocks go back. Choose {} or {}", .0[0], .0[1])]
+    Repeated([LocalTime; 2]),
+}
+
+/// An occurrence of a series that cannot be had.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unavailable {
+    /// When it would start. A time that the clocks skip or repeat has no offset.
+    pub start: String,
+    /// Why not.
+    pub error: Error,
+}
+
+fn listed(heading: &str, items: &[String]) -> String {
+    if items.is_empty() { String::new() } else { format!(" {heading}: {}.", items.join(", ")) }
+}
+
+fn first_failure(unavailable: &[Unavailable]) -> impl Display {
+    unavailable.first().map_or(String::new(), |first| format!(" The first is {}: {}", first.start, first.error))
+}
+
+fn minutes_lost(minutes: u32) -> impl Display {
+    if minutes == 0 { String::new() } else { format!(" and {minutes} included minutes") }
+}

@@ -1,0 +1,55 @@
+//! Room booking as plain synchronous Rust: no I/O, no async, no clock.
+//!
+//! A [`Desk`] answers one caller at one moment, from a [`Venue`] and a [`Ledger`]. It never writes. An operation that
+//! would change something returns a [`Decision`]: its answer, and a [`ChangeSet`] to store.
+//!
+//! ```
+//! use reservo_domain::{BookingRequest, Desk, Error, Identity, MemoryLedger, Moment, Period, Venue};
+//!
+//! let venue = Venue::sample("Europe/Madrid")?;
+//! let mut ledger = MemoryLedger::default();
+//! let now = Moment::from("2027-03-01T09:00+01:00".parse::<jiff::Timestamp>()?);
+//!
+//! let desk = Desk::open(&venue, &ledger, &Identity::FrontDesk, now)?;
+//! let ten = desk.read_time("start", "tomorrow 10:00")?;
+//! let decision = desk.book(&BookingRequest::new("Focus", Period::lasting(ten, 90)))?;
+//! assert_eq!(venue.amount(decision.answer.booking.price.total).to_string(), "22.50");
+//! ledger.apply(decision.changes)?;
+//!
+//! let desk = Desk::open(&venue, &ledger, &Identity::FrontDesk, now)?;
+//! let clash = desk.book(&BookingRequest::new("Focus", Period::lasting(ten, 30)));
+//! assert!(matches!(clash, Err(Error::RoomTaken { .. })));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod booking;
+mod decimal;
+mod desk;
+mod error;
+mod id;
+mod ledger;
+mod member;
+mod memory;
+mod money;
+mod price;
+mod terms;
+mod text;
+mod time;
+mod venue;
+
+pub use booking::{Action, Booking, Cancellation, Charge, Event, Holder, Kind, Series, Status};
+pub use decimal::Hundredths;
+pub use desk::*;
+pub use error::{Error, Result, TimeProblem, Unavailable};
+pub use id::BookingId;
+pub use ledger::{
+    BookingFilter, ChangeSet, ChargeFilter, Decision, Hold, HoldKind, Ledger, LedgerError, MemberFilter, StatusFilter,
+    Tally,
+};
+pub use member::{Email, Identity, Member, Role};
+pub use memory::MemoryLedger;
+pub use money::{Amount, Currency, Money, Owed};
+pub use price::Price;
+pub use terms::{RefundStep, Terms};
+pub use time::{DailyHours, Interval, LocalTime, Moment, Rule, Weekly, Zone};
+pub use venue::{Extra, Package, Per, Room, Tier, Unit, Venue, VenueError};

@@ -1,0 +1,23 @@
+//! Instants, the venue's wall clock, weekly hours and recurrence.
+
+mod interval;
+mod local;
+mod reading;
+mod recurrence;
+mod weekly;
+mod zone;
+
+pub use interval::{Interval, Moment};
+pub use local::LocalTime;
+pub(crate) use reading::Reading;
+pub use recurrence::Rule;
+pub(crate) use weekly::parse_days;
+pub use weekly::{DailyHours, Weekly};
+pub use zone::Zone;
+
+pub(crate) const MINUTES_PER_DAY: u32 = 24 * 60;
+
+/// The date so many days later, or earlier.
+pub(crate) fn add_days(date: jiff::civil::Date, days: i64) -> jiff::civil::Date {
+    date.saturating_add(jiff::SignedDuration::from_hours(24 * days.clamp(-4_000_000, 4_000_000)))
+}

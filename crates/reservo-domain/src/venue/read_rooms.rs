@@ -1,0 +1,133 @@
+//! Reads the rooms of a venue file, and works out their units.
+
+use std::collections::HashMap;
+
+use super::MAX_BOOKING_MINUTES;
+use super::node::{Node, Result};
+use super::read::weekly_hours;
+use crate::time::MINUTES_PER_DAY;
+use crate::{Currency, Hundredths, Money, Package, Room, Unit, text};
+
+const MAX_ROOMS: usize = 2000;
+const MAX_UNITS: u32 = 10_000;
+const ROOM_KEYS: [&str; 15] = [
+    "name",
+    "capacity",
+    "hourly_rate",
+    "tier_rates",
+    "packages",
+    "included_weight",
+    "amenities",
+    "min_minutes",
+    "max_minutes",
+    "notice_minutes",
+    "buffer_minutes",
+    "tiers",
+    "hours",
+    "joins",
+    "count",
+];
+
+/// What a room's keys are read against.
+pub(super) struct Setting<'a> {
+    pub currency: Currency,
+    pub slot_minutes: u32,
+    pub tier_ids: &'a [&'a str],
+}
+
+/// The rooms, and an index of their ids and names.
+pub(super) fn rooms(table: &Node, setting: &Setting) -> Result<(Vec<Room>, HashMap<String, usize>)> {
+    let entries = table.named_entries(MAX_ROOMS)?;
+    let (mut rooms, mut index, mut units) = (Vec::new(), HashMap::new(), 0);
+    for (position, (id, node)) in entries.iter().enumerate() {
+        let room = room(id, node, setting)?;
+        for name in [&room.id, &room.name] {
+            if let Some(other) = index.insert(text::name_key(name), position).filter(|other| *other != position) {
+                return Err(node.mistake(format!("is called \"{name}\", and so is the room `{}`", entries[other].0)));
+            }
+        }
+        units += room.count.unwrap_or(1);
+        if units > MAX_UNITS {
+            return Err(node.mistake(format!("takes the venue past {MAX_UNITS} rooms and units")));
+        }
+        rooms.push(room);
+    }
+    if rooms.is_empty() {
+        return Err(table.mistake("needs at least one room, such as [rooms.focus]"));
+    }
+    let ids: Vec<&str> = entries.iter().map(|(id, _)| *id).collect();
+    for (position, (_, node)) in entries.iter().enumerate() {
+        if !rooms[position].joins.is_empty() {
+            join(&mut rooms, position, node.fields(&ROOM_KEYS)?.required("joins")?, &ids)?;
+        }
+    }
+    Ok((rooms, index))
+}
+
+fn room(id: &str, node: &Node, setting: &Setting) -> Result<Room> {
+    let fields = node.fields(&ROOM_KEYS)?;
+    let whole = |key, range| fields.optional(key, |node| node.whole(range));
+    let tier_id =
+        |node: &Node, name: &str| Ok(setting.tier_ids[node.index_of(name, "tier", setting.tier_ids)?].to_owned());
+    let tier_rate = |(tier, rate): &(&str, Node)| Ok((tier_id(rate, tier)?, rate.money(setting.currency)?));
+
+    let packages = fields.optional("packages", |node| node.each(20, |it| package(it, setting.currency)))?;
+    let packages = packages.unwrap_or_default();
+    let hourly_rate = fields.optional("hourly_rate", |node| node.money(setting.currency))?;
+    let min_minutes = whole("min_minutes", 1..=MAX_BOOKING_MINUTES)?.unwrap_or(setting.slot_minutes);
+    let shortest = min_minutes.next_multiple_of(setting.slot_minutes);
+    let buffer_minutes = whole("buffer_minutes", 0..=MINUTES_PER_DAY)?.unwrap_or(0);
+    let count = whole("count", 1..=1000)?;
+    let unit = |number| (Unit { room: id.to_owned(), number }, buffer_minutes);
+    Ok(Room {
+        id: id.to_owned(),
+        name: fields.optional("name", |node| node.text(200))?.unwrap_or_else(|| id.to_owned()),
+        capacity: fields.required("capacity")?.whole(1..=100_000)?,
+        // A default rate of zero would undercut every package.
+        hourly_rate: hourly_rate.or(packages.is_empty().then_some(Money::ZERO)),
+        tier_rates: (fields.optional("tier_rates", |node| node.named_entries(100)?.iter().map(tier_rate).collect())?)
+            .unwrap_or_default(),
+        packages,
+        included_weight: fields.optional("included_weight", |node| node.hundredths(100))?.unwrap_or(Hundredths(100)),
+        amenities: fields.optional("amenities", |node| node.each(50, |it| it.text(64)))?.unwrap_or_default(),
+        min_minutes,
+        max_minutes: whole("max_minutes", shortest..=MAX_BOOKING_MINUTES)?.unwrap_or(MAX_BOOKING_MINUTES),
+        notice_minutes: whole("notice_minutes", 0..=366 * MINUTES_PER_DAY)?.filter(|minutes| *minutes > 0),
+        buffer_minutes,
+        tiers: fields.optional("tiers", |node| node.each(100, |it| tier_id(it, &it.scalar())))?,
+        hours: fields.optional("hours", weekly_hours)?,
+        joins: fields.optional("joins", |node| node.each(50, |it| it.text(64)))?.unwrap_or_default(),
+        count,
+        units: (1..=count.unwrap_or(1)).map(unit).collect(),
+    })
+}
+
+fn package(node: &Node, currency: Currency) -> Result<Package> {
+    let fields = node.fields(&["hours", "price"])?;
+    let hours = fields.required("hours")?;
+    match hours.hours(MAX_BOOKING_MINUTES / 60)? {
+        0 => Err(hours.must_be("more than 0")),
+        minutes => Ok(Package { minutes, price: fields.required("price")?.money(currency)? }),
+    }
+}
+
+/// Gives a joined room its parts' units in place of its own.
+fn join(rooms: &mut [Room], joined: usize, node: &Node, ids: &[&str]) -> Result<()> {
+    if rooms[joined].count.is_some() {
+        return Err(node.mistake("cannot go with `count`"));
+    }
+    let mut units: Vec<(Unit, u32)> = Vec::new();
+    for item in node.list()? {
+        let part = &rooms[item.one_of("room", ids)?];
+        if part.count.is_some() || !part.joins.is_empty() {
+            return Err(item.mistake(format!("can only name plain rooms, but `{}` has `joins` or `count`", part.id)));
+        }
+        if units.iter().any(|(unit, _)| unit.room == part.id) {
+            return Err(item.mistake(format!("names `{}` twice", part.id)));
+        }
+        units.push((Unit { room: part.id.clone(), number: 1 }, part.buffer_minutes.max(rooms[joined].buffer_minutes)));
+    }
+    rooms[joined].joins = units.iter().map(|(unit, _)| unit.room.clone()).collect();
+    rooms[joined].units = units;
+    Ok(())
+}
