@@ -52,4 +52,4 @@ pub use money::{Amount, Currency, Money, Owed};
 pub use price::Price;
 pub use terms::{RefundStep, Terms};
 pub use time::{DailyHours, Interval, LocalTime, Moment, Rule, Weekly, Zone};
-pub use venue::{Extra, Package, Per, Room, Tier, Unit, Venue, VenueError};
+pub use venue::{Extra, MAX_BOOKING_MINUTES, Package, Per, Room, Tier, Unit, Venue, VenueError};

@@ -7,7 +7,7 @@ use super::node::{Node, parse_document};
 
 impl Venue {
     /// One line for each key that `new` adds, removes or changes. Comments and layout do not count.
-    pub(crate) fn differences(&self, new: &Self) -> Vec<String> {
+    pub fn differences(&self, new: &Self) -> Vec<String> {
         let mut lines = Vec::new();
         if let (Ok(before), Ok(after)) = (parse_document(&self.source), parse_document(&new.source)) {
             compare(&Node::root(&self.source, &before), &Node::root(&new.source, &after), &mut lines);

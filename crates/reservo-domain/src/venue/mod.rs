@@ -11,8 +11,8 @@ use std::ops::RangeInclusive;
 
 use jiff::civil::Date;
 pub use node::VenueError;
-pub(crate) use parts::MAX_BOOKING_MINUTES;
-pub use parts::{Extra, Package, Per, Room, Tier, Unit};
+
+pub use parts::{Extra, MAX_BOOKING_MINUTES, Package, Per, Room, Tier, Unit};
 
 use crate::{Amount, Currency, Error, Hundredths, Interval, Moment, Money, Result, Weekly, Zone, text};
 

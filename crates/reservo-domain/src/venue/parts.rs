@@ -1,7 +1,8 @@
 use crate::time::MINUTES_PER_DAY;
 use crate::{Hundredths, Money, Terms, Weekly, text};
 
-pub(crate) const MAX_BOOKING_MINUTES: u32 = 31 * MINUTES_PER_DAY;
+/// No booking is longer than 31 days.
+pub const MAX_BOOKING_MINUTES: u32 = 31 * MINUTES_PER_DAY;
 
 /// The smallest thing that can be occupied. Conflicts are only ever about units.
 ///

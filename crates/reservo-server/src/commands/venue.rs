@@ -1,0 +1,75 @@
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use reservo_domain::{Desk, Error, Venue};
+use reservo_store::{Access, Location};
+
+use crate::settings::Settings;
+use crate::{cli, tell};
+
+pub(super) fn run(command: cli::Venue, settings: &Settings) -> anyhow::Result<()> {
+    let mut stdout = std::io::stdout();
+    match command {
+        cli::Venue::Show => settings.at_desk(Access::Read, |desk, _| {
+            desk.require_staff("see the venue file")?;
+            Ok(stdout.write_all(desk.venue().source().as_bytes())?)
+        }),
+        cli::Venue::Check { file } => Ok(writeln!(stdout, "{} is valid: {}", file.display(), summary(&read(&file)?))?),
+        cli::Venue::Apply { file, start_afresh } => {
+            let venue = read(&file)?;
+            let differences = if start_afresh { apply_afresh(&venue, settings)? } else { apply(&venue, settings)? };
+            tell(format_args!("Applied {}", summary(&venue)));
+            if differences.is_empty() {
+                tell("No rule has changed.");
+            }
+            Ok(differences.iter().try_for_each(|line| writeln!(stdout, "{line}"))?)
+        }
+    }
+}
+
+fn read(file: &Path) -> anyhow::Result<Venue> {
+    let parse = || anyhow::Ok(Venue::parse(&std::fs::read_to_string(file)?)?);
+    parse().with_context(|| file.display().to_string())
+}
+
+fn summary(venue: &Venue) -> String {
+    let (rooms, tiers) = (venue.rooms().len(), venue.tiers().len());
+    format!("{} ({}, {}). Rooms: {rooms}. Tiers: {tiers}.", venue.name(), venue.zone().name(), venue.currency().code())
+}
+
+fn apply(venue: &Venue, settings: &Settings) -> anyhow::Result<Vec<String>> {
+    let applied = settings.at_desk(Access::Write, |desk, transaction| match desk.apply_venue(venue) {
+        Err(refusal @ Error::VenueInUse { .. }) => anyhow::bail!(
+            "{refusal}\nNothing was changed. Move or cancel what is in the way. If that was only a trial, \
+             --start-afresh writes a backup and deletes all bookings and members."
+        ),
+        decision => Ok(transaction.store(decision?)?),
+    })?;
+    applied.warnings.iter().for_each(|warning| tell(format_args!("warning: {warning}")));
+    Ok(applied.differences)
+}
+
+fn apply_afresh(venue: &Venue, settings: &Settings) -> anyhow::Result<Vec<String>> {
+    let (backup, held, differences) = settings.at_desk(Access::Write, |desk, transaction| {
+        desk.require_staff("change the venue")?;
+        let backup = backup_path(desk, settings)?;
+        let held = transaction.back_up(&backup, &mut || {})?;
+        transaction.start_afresh(venue)?;
+        Ok((backup, held, desk.venue().differences(venue)))
+    })?;
+    tell(format_args!(
+        "Deleted {} members and {} bookings. They are in {}",
+        held.members,
+        held.bookings,
+        backup.display()
+    ));
+    Ok(differences)
+}
+
+fn backup_path(desk: &Desk, settings: &Settings) -> anyhow::Result<PathBuf> {
+    let Location::File(database) = settings.location()?;
+    let time = desk.now().timestamp().strftime("%Y%m%dT%H%M%SZ");
+    let mut names = (1..).map(|attempt| database.with_extension(format!("backup-{time}-{attempt}.db")));
+    names.find(|path| !path.exists()).context("no free name for the backup")
+}

@@ -1,0 +1,39 @@
+//! Reservo's command line: it parses the arguments, wires the other crates together, and prints.
+
+mod cli;
+mod commands;
+mod logging;
+mod settings;
+
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::cli::Cli;
+use crate::settings::{Settings, Usage};
+
+/// Runs the command in the process's arguments. It exits with 0 on success, 1 on a refusal and 2 on wrong usage.
+pub fn main() -> ExitCode {
+    let Cli { options, command } = Cli::parse();
+    let outcome = Settings::new(options).map_err(anyhow::Error::from).and_then(|settings| {
+        let _log = logging::start(settings.log_filter.clone());
+        commands::run(command.unwrap_or_default(), &settings)
+    });
+    match outcome {
+        Ok(code) => code,
+        // The reader has what it wanted, as with `| head`.
+        Err(error) if error.downcast_ref::<std::io::Error>().is_some_and(|it| it.kind() == ErrorKind::BrokenPipe) => {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            tell(format_args!("error: {error:#}"));
+            ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+        }
+    }
+}
+
+/// Writes a line to stderr. Unlike `eprintln!`, it does not panic if nobody listens.
+fn tell(message: impl std::fmt::Display) {
+    let _ = writeln!(std::io::stderr(), "{message}");
+}

@@ -1,0 +1,5 @@
+//! Reservo's binary.
+
+fn main() -> std::process::ExitCode {
+    reservo_server::main()
+}

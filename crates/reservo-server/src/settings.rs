@@ -1,0 +1,125 @@
+//! What the flags and variables say, checked before anything is opened.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Context;
+use reservo_domain::{Desk, Email, Identity, Moment, Zone};
+use reservo_store::{Access, Database, Executor, Location, Transaction};
+use reservo_tools::Backend;
+use tracing::level_filters::LevelFilter;
+use tracing_subscriber::filter::Targets;
+
+use crate::cli::Options;
+
+/// The command line or the environment is wrong.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct Usage(pub String);
+
+pub(crate) struct Settings {
+    database: Option<Location>,
+    pub identity: Identity,
+    pub log_filter: Targets,
+}
+
+impl Settings {
+    pub(crate) fn new(options: Options) -> Result<Self, Usage> {
+        let member = |text: &str| Email::parse(text).ok_or("must be a member's email address".into());
+        Ok(Self {
+            database: setting("database", options.database, location)?,
+            identity: setting("member", options.member, member)?.map_or(Identity::FrontDesk, Identity::Member),
+            log_filter: (setting("log-level", options.log_level, log_filter)?)
+                .unwrap_or_else(|| Targets::new().with_default(LevelFilter::WARN)),
+        })
+    }
+
+    pub(crate) fn location(&self) -> Result<Location, Usage> {
+        self.database.clone().map_or_else(default_location, Ok)
+    }
+
+    pub(crate) fn database(&self) -> Result<Database, Usage> {
+        Ok(Database::new(self.location()?, machine_zone))
+    }
+
+    /// Does one command's work in one transaction, as the caller.
+    pub(crate) fn at_desk<T>(
+        &self,
+        access: Access,
+        work: impl FnOnce(&Desk, &Transaction) -> anyhow::Result<T>,
+    ) -> anyhow::Result<T> {
+        let mut database = self.database()?;
+        let outcome =
+            database.transact(access, |transaction| work(&transaction.desk(&self.identity, now())?, transaction));
+        match outcome {
+            Err(error) if error.is::<reservo_store::StoreError>() => {
+                Err(error).context(database.location().to_string())
+            }
+            outcome => outcome,
+        }
+    }
+}
+
+pub(crate) fn now() -> Moment {
+    jiff::Timestamp::now().into()
+}
+
+pub(crate) fn backend(executor: Executor) -> Backend {
+    Backend { executor, clock: Arc::new(now) }
+}
+
+/// The message never repeats the value, which may hold a password.
+fn setting<T>(flag: &str, value: Option<String>, read: impl Fn(&str) -> Result<T, String>) -> Result<Option<T>, Usage> {
+    let checked = |value: String| match value.trim() {
+        "" => Err("is empty. Give it a value, or leave it out".into()),
+        value if value.contains("${") => {
+            Err("holds `${`, so the host did not expand a variable. Set that variable".into())
+        }
+        value => read(value),
+    };
+    let variable = format!("RESERVO_{}", flag.to_uppercase().replace('-', "_"));
+    value.map(checked).transpose().map_err(|problem: String| Usage(format!("{variable} (--{flag}) {problem}")))
+}
+
+pub(crate) fn location(text: &str) -> Result<Location, String> {
+    if text.contains("://") {
+        return Err("must be the path of an SQLite file".into());
+    }
+    // Hosts use no shell, so nothing else expands `~`.
+    let in_home = text.strip_prefix("~/").zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
+    std::path::absolute(in_home.unwrap_or_else(|| text.into())).map(Location::File).map_err(|cause| cause.to_string())
+}
+
+/// `XDG_DATA_HOME` is not read: some hosts pass it on and others do not, which would split the bookings in two.
+pub(crate) fn data_folder() -> Result<PathBuf, Usage> {
+    let home = std::env::home_dir().filter(|home| home.is_absolute());
+    let home =
+        home.ok_or_else(|| Usage("there is no home folder to keep the database in. Set RESERVO_DATABASE".into()))?;
+    Ok(home.join(match std::env::consts::OS {
+        "macos" => "Library/Application Support/reservo",
+        "windows" => r"AppData\Local\reservo",
+        _ => ".local/share/reservo",
+    }))
+}
+
+fn default_location() -> Result<Location, Usage> {
+    Ok(Location::File(data_folder()?.join("reservo.db")))
+}
+
+fn log_filter(text: &str) -> Result<Targets, String> {
+    // A bare word would be taken for a module's name, and silence everything else.
+    let has_levels = text.split(',').all(|part| part.contains('=') || part.parse::<LevelFilter>().is_ok());
+    let filter = text.parse().ok().filter(|_| has_levels);
+    filter.ok_or("must be off, error, warn, info, debug or trace, or a list such as warn,reservo_store=debug".into())
+}
+
+fn machine_zone() -> String {
+    let system = jiff::tz::TimeZone::try_system().ok();
+    let name = system.as_ref().and_then(|zone| zone.iana_name()).filter(|name| Zone::named(name).is_some());
+    name.map(str::to_owned).unwrap_or_else(|| {
+        tracing::warn!(
+            "this machine's time zone has no name, so the sample venue is in UTC. `venue apply` changes that"
+        );
+        "UTC".into()
+    })
+}

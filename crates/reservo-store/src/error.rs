@@ -1,0 +1,54 @@
+use reservo_domain::LedgerError;
+
+pub(crate) type Result<T> = std::result::Result<T, StoreError>;
+
+/// Why the database could not be used. The message names the cause, and is fit for any caller to read.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum StoreError {
+    /// Someone else holds the write lock.
+    #[error("The database is locked by another program")]
+    Locked,
+    /// There is no room to write.
+    #[error("The database's disk is full. Free some space")]
+    Full,
+    /// It may be read, but not written.
+    #[error("The database is read-only. Check the permissions of its file and folder")]
+    ReadOnly,
+    /// It cannot be opened, read or reached just now.
+    #[error("The database cannot be reached: {0}")]
+    Unreachable(String),
+    /// Its contents make no sense.
+    #[error("The database is damaged ({0}). Restore a backup into a new one")]
+    Damaged(String),
+    /// It has a schema that this release does not know.
+    #[error("The database is from a newer Reservo (schema {0}). Upgrade Reservo")]
+    Newer(i64),
+    /// It belongs to some other program.
+    #[error("This is not a Reservo database, so it is left untouched. Name another one")]
+    Foreign,
+    /// Its own constraints refused a write.
+    #[error("The database refused the change: {0}")]
+    Refused(String),
+    /// The work itself panicked, or was dropped unfinished.
+    #[error("The call was interrupted, and nothing was stored")]
+    Interrupted,
+}
+
+impl StoreError {
+    /// Whether it may pass by itself, so that a server should start regardless.
+    pub fn is_temporary(&self) -> bool {
+        matches!(self, Self::Locked | Self::Full)
+    }
+}
+
+impl From<StoreError> for LedgerError {
+    fn from(error: StoreError) -> Self {
+        Self(error.to_string())
+    }
+}
+
+impl From<StoreError> for reservo_domain::Error {
+    fn from(error: StoreError) -> Self {
+        Self::Ledger(error.into())
+    }
+}

@@ -1,0 +1,185 @@
+//! Runs synchronous work for async callers. Work that waits together shares one transaction.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use tokio::sync::mpsc::error::TrySendError;
+use tokio::sync::{mpsc, oneshot};
+
+use crate::database::{LOCK_WAIT, pause};
+use crate::error::Result;
+use crate::{Access, Database, StoreError, Transaction};
+
+const QUEUE_LENGTH: usize = 1024;
+const MAX_BATCH: usize = 128;
+
+/// A queue in front of a [`Database`]. Clones share it.
+#[derive(Clone)]
+pub struct Executor {
+    reads: mpsc::Sender<Job>,
+    writes: mpsc::Sender<Job>,
+}
+
+impl Executor {
+    /// Runs work in a task of the current runtime, in the order of arrival.
+    ///
+    /// On a single-threaded runtime no thread is ever woken, which suits SQLite behind one client. While another
+    /// process holds the lock, the task sleeps and reads go on.
+    ///
+    /// # Panics
+    ///
+    /// Outside a tokio runtime.
+    pub fn inline(mut database: Database) -> Self {
+        let (sender, mut queue) = mpsc::channel(QUEUE_LENGTH);
+        tokio::spawn(async move {
+            let mut jobs = Vec::new();
+            while !jobs.is_empty() || queue.recv_many(&mut jobs, MAX_BATCH).await > 0 {
+                run_batch(&mut database, &mut jobs);
+                if !jobs.is_empty() {
+                    tokio::time::sleep(pause()).await;
+                    top_up(&mut jobs, &mut queue);
+                }
+            }
+        });
+        Self { reads: sender.clone(), writes: sender }
+    }
+
+    /// Runs work on threads with a connection each: one for writing, and so many for reading.
+    pub fn threaded(database: Database, readers: usize) -> Self {
+        let (reads, writes) = (mpsc::channel(QUEUE_LENGTH), mpsc::channel(QUEUE_LENGTH));
+        let (read_queue, write_queue) = (Arc::new(Mutex::new(reads.1)), Arc::new(Mutex::new(writes.1)));
+        for _ in 0..readers.max(1) {
+            let (database, queue) = (database.another_connection(), read_queue.clone());
+            std::thread::spawn(move || work_off(database, &queue));
+        }
+        std::thread::spawn(move || work_off(database, &write_queue));
+        Self { reads: reads.0, writes: writes.0 }
+    }
+
+    /// Runs the work, and gives its answer once all that it wrote or saw is on disk.
+    ///
+    /// Work whose future is dropped before its turn is skipped.
+    ///
+    /// # Errors
+    ///
+    /// If the database failed, during this work or any other that shared its transaction. `Ok(None)` means that the
+    /// work panicked.
+    pub async fn run<T, F>(&self, access: Access, work: F) -> Result<Option<T>>
+    where
+        T: Send + 'static,
+        F: FnOnce(&Transaction) -> T + Send + 'static,
+    {
+        let (reply, answer) = oneshot::channel();
+        let job = Job { access, deadline: None, work: Box::new(Typed { work: Some(work), answer: None, reply }) };
+        let queue = if access == Access::Read { &self.reads } else { &self.writes };
+        // Trying first keeps the order of arrival even when tokio would make this task yield.
+        if let Err(TrySendError::Full(job)) = queue.try_send(job) {
+            queue.send(job).await.map_err(|_| StoreError::Interrupted)?;
+        }
+        answer.await.map_err(|_| StoreError::Interrupted)?
+    }
+}
+
+struct Job {
+    access: Access,
+    /// Set when it first finds the database locked.
+    deadline: Option<Instant>,
+    work: Box<dyn Work>,
+}
+
+trait Work: Send {
+    fn is_abandoned(&self) -> bool;
+
+    fn run(&mut self, transaction: &Transaction);
+
+    fn finish(self: Box<Self>, committed: Result<()>);
+}
+
+struct Typed<F, T> {
+    work: Option<F>,
+    answer: Option<T>,
+    reply: oneshot::Sender<Result<Option<T>>>,
+}
+
+impl<T: Send, F: FnOnce(&Transaction) -> T + Send> Work for Typed<F, T> {
+    fn is_abandoned(&self) -> bool {
+        self.reply.is_closed()
+    }
+
+    fn run(&mut self, transaction: &Transaction) {
+        self.answer = self.work.take().and_then(|work| catch_unwind(AssertUnwindSafe(|| work(transaction))).ok());
+    }
+
+    fn finish(self: Box<Self>, committed: Result<()>) {
+        let Self { answer, reply, .. } = *self;
+        let _ = reply.send(committed.map(|()| answer));
+    }
+}
+
+fn work_off(mut database: Database, queue: &Mutex<mpsc::Receiver<Job>>) {
+    let mut jobs = Vec::new();
+    while queue.lock().is_ok_and(|mut queue| queue.blocking_recv_many(&mut jobs, MAX_BATCH) > 0) {
+        run_batch(&mut database, &mut jobs);
+        while !jobs.is_empty() {
+            std::thread::sleep(pause());
+            if let Ok(mut queue) = queue.try_lock() {
+                top_up(&mut jobs, &mut queue);
+            }
+            run_batch(&mut database, &mut jobs);
+        }
+    }
+}
+
+fn top_up(jobs: &mut Vec<Job>, queue: &mut mpsc::Receiver<Job>) {
+    let room = QUEUE_LENGTH.saturating_sub(jobs.len());
+    jobs.extend(std::iter::from_fn(|| queue.try_recv().ok()).take(room));
+}
+
+/// Finishes what it can, and leaves in `jobs` what must wait for the lock.
+fn run_batch(database: &mut Database, jobs: &mut Vec<Job>) {
+    jobs.retain(|job| !job.work.is_abandoned());
+    if jobs.iter().any(|job| job.access == Access::Write) {
+        let Err(failure) = run_together(database, Access::Write, jobs) else { return };
+        // Reads need not share the fate of the writes.
+        let (mut reads, writes) = jobs.drain(..).partition(|job| job.access == Access::Read);
+        *jobs = writes;
+        wait_or_fail(jobs, &failure);
+        run_batch(database, &mut reads);
+        jobs.append(&mut reads);
+    } else if let Err(failure) = run_together(database, Access::Read, jobs) {
+        wait_or_fail(jobs, &failure);
+    }
+}
+
+/// An error means that the transaction could not begin, and that the jobs are untouched.
+fn run_together(database: &mut Database, access: Access, jobs: &mut Vec<Job>) -> Result<()> {
+    if jobs.is_empty() {
+        return Ok(());
+    }
+    let mut has_begun = false;
+    let committed = database.attempt(access, |transaction| {
+        has_begun = true;
+        jobs.iter_mut().for_each(|job| job.work.run(transaction));
+        Ok(())
+    });
+    let committed = committed.flatten();
+    if !has_begun {
+        return committed;
+    }
+    if let Err(failure) = &committed {
+        tracing::warn!(%failure, calls = jobs.len(), "a transaction failed");
+    }
+    jobs.drain(..).for_each(|job| job.work.finish(committed.clone()));
+    Ok(())
+}
+
+fn wait_or_fail(jobs: &mut Vec<Job>, failure: &StoreError) {
+    let now = Instant::now();
+    let gives_up =
+        |job: &mut Job| *failure != StoreError::Locked || now >= *job.deadline.get_or_insert(now + LOCK_WAIT);
+    let failed = jobs.extract_if(.., gives_up).map(|job| job.work.finish(Err(failure.clone()))).count();
+    if failed > 0 {
+        tracing::warn!(%failure, calls = failed, "the database is unavailable");
+    }
+}

@@ -1,0 +1,201 @@
+//! The bundled SQLite, set up so that many processes can share one file.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rusqlite::config::DbConfig;
+use rusqlite::types::{Assign, ValueRef};
+use rusqlite::{ErrorCode, OpenFlags, ToSql};
+
+use crate::error::Result;
+use crate::schema::{self, Migration};
+use crate::sql::{Columns, Connection, Row, Value, Visit, unreadable};
+use crate::{Access, StoreError};
+
+/// "RSVO", in the file's header.
+const APPLICATION_ID: i64 = 0x5253_564F;
+
+pub(crate) struct Sqlite {
+    connection: rusqlite::Connection,
+    path: PathBuf,
+    identity: Option<u64>,
+}
+
+impl Sqlite {
+    /// Opens the venue's database, creating the file and its folder if need be.
+    pub(crate) fn open_shared(path: &Path) -> Result<Self> {
+        create_private(path).map_err(from_io)?;
+        let sqlite = Self::open(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        // Nothing is written before the file is known to be ours.
+        schema::known_version(&sqlite)?;
+        sqlite.script("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 16777216")?;
+        if sqlite.connection.query_row("PRAGMA journal_mode", [], |row| row.get::<_, String>(0))? != "wal" {
+            // A backup that is put to use stops matching its checksum.
+            sqlite.script("DROP TABLE IF EXISTS backup; PRAGMA journal_mode = WAL")?;
+        }
+        Ok(sqlite)
+    }
+
+    pub(crate) fn open(path: &Path, access: OpenFlags) -> Result<Self> {
+        let metadata = fs::metadata(path).map_err(from_io)?;
+        // SQLite would take a file of one byte for an empty database.
+        if !metadata.is_file() || metadata.len() == 1 {
+            return Err(StoreError::Foreign);
+        }
+        let connection = rusqlite::Connection::open_with_flags(path, access | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+        // SQLite's own waiting starves some writers, and would stall the caller's thread.
+        connection.busy_timeout(Duration::ZERO)?;
+        // Otherwise SQLite compiles some statements anew for each value that is bound to them.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
+        connection.set_prepared_statement_cache_capacity(96);
+        Ok(Self { connection, path: path.to_owned(), identity: file_identity(path) })
+    }
+
+    pub(crate) fn script(&self, sql: &str) -> Result<()> {
+        Ok(self.connection.execute_batch(sql)?)
+    }
+}
+
+impl Connection for Sqlite {
+    fn begin(&self, access: Access) -> Result<()> {
+        match access {
+            Access::Read => self.execute("BEGIN", &[]),
+            // What is written to a file that has lost its name would be gone with this process.
+            Access::Write if file_identity(&self.path) != self.identity => {
+                Err(StoreError::Unreachable("its file was deleted or replaced while Reservo ran".into()))
+            }
+            Access::Write => self.execute("BEGIN IMMEDIATE", &[]),
+        }
+    }
+
+    fn commit(&self) -> Result<()> {
+        self.execute("COMMIT", &[])
+    }
+
+    fn rollback(&self) {
+        // It fails only where SQLite has already rolled back.
+        let _ = self.execute("ROLLBACK", &[]);
+    }
+
+    fn query_each(&self, sql: &str, parameters: &[&[Value]], visit: Visit) -> Result<()> {
+        let mut statement = self.connection.prepare_cached(sql)?;
+        for (place, parameters) in parameters.iter().enumerate() {
+            let mut rows = statement.query(rusqlite::params_from_iter(*parameters))?;
+            while let Some(row) = rows.next()? {
+                visit(place, Columns::new(row))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn execute(&self, sql: &str, parameters: &[Value]) -> Result<()> {
+        self.connection.prepare_cached(sql)?.execute(rusqlite::params_from_iter(parameters))?;
+        Ok(())
+    }
+
+    fn schema_version(&self) -> Result<i64> {
+        let sql = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) \
+                   FROM pragma_application_id, pragma_user_version";
+        match self.connection.query_row(sql, [], |row| <(i64, i64, i64)>::try_from(row))? {
+            (0, 0, 0) => Ok(0),
+            (APPLICATION_ID, version @ 1.., _) => Ok(version),
+            _ => Err(StoreError::Foreign),
+        }
+    }
+
+    fn migrate(&self, Migration { version, shared, sqlite, .. }: &Migration) -> Result<()> {
+        self.script(&format!(
+            "{shared}{sqlite}PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {version}"
+        ))
+    }
+
+    fn check_integrity(&self) -> Result<()> {
+        let verdict: String = self.connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
+        if verdict == "ok" { Ok(()) } else { Err(StoreError::Damaged(verdict.replace('\n', " "))) }
+    }
+}
+
+impl Row for rusqlite::Row<'_> {
+    fn width(&self) -> usize {
+        self.as_ref().column_count()
+    }
+
+    fn value(&self, column: usize) -> Result<Value<'_>> {
+        match self.get_ref(column)? {
+            ValueRef::Null => Ok(Value::Null),
+            ValueRef::Integer(integer) => Ok(Value::Integer(integer)),
+            ValueRef::Text(bytes) => str::from_utf8(bytes).map(Value::from).map_err(|_| unreadable("text")),
+            ValueRef::Real(_) | ValueRef::Blob(_) => Err(unreadable("integer or text")),
+        }
+    }
+}
+
+impl ToSql for Value<'_> {
+    fn to_sql(&self, parameter: Assign) -> rusqlite::Result<()> {
+        match self {
+            Self::Null => parameter.assign_null(),
+            Self::Integer(integer) => parameter.assign_int(*integer),
+            Self::Text(text) => parameter.assign_transient_text(text),
+        }
+    }
+}
+
+impl From<rusqlite::Error> for StoreError {
+    fn from(error: rusqlite::Error) -> Self {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked | ErrorCode::FileLockingProtocolFailed) => {
+                Self::Locked
+            }
+            Some(ErrorCode::DiskFull) => Self::Full,
+            Some(ErrorCode::ReadOnly | ErrorCode::PermissionDenied) => Self::ReadOnly,
+            Some(ErrorCode::NotADatabase) => Self::Foreign,
+            Some(ErrorCode::ConstraintViolation) => Self::Refused(error.to_string()),
+            Some(ErrorCode::CannotOpen) => Self::Unreachable("its file cannot be opened. Check its permissions".into()),
+            Some(ErrorCode::SystemIoFailure) => Self::Unreachable(format!("{error}. The disk may be full or failing")),
+            Some(ErrorCode::OutOfMemory) => Self::Unreachable(error.to_string()),
+            _ => {
+                tracing::error!(%error, "SQLite failed");
+                Self::Damaged("SQLite cannot read it".into())
+            }
+        }
+    }
+}
+
+pub(crate) fn from_io(error: std::io::Error) -> StoreError {
+    match error.kind() {
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => StoreError::Full,
+        ErrorKind::ReadOnlyFilesystem => StoreError::ReadOnly,
+        _ => StoreError::Unreachable(error.to_string()),
+    }
+}
+
+/// Creates an empty file that only its owner can read. SQLite gives its other files the same mode.
+fn create_private(path: &Path) -> std::io::Result<()> {
+    if path.exists() {
+        return Ok(());
+    }
+    let (mut folder, mut file) = (fs::DirBuilder::new(), fs::OpenOptions::new());
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+        std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
+    }
+    path.parent().map_or(Ok(()), |parent| folder.recursive(true).create(parent))?;
+    match file.write(true).create_new(true).open(path) {
+        Err(error) if error.kind() != ErrorKind::AlreadyExists => Err(error),
+        _ => Ok(()),
+    }
+}
+
+#[cfg(unix)]
+fn file_identity(path: &Path) -> Option<u64> {
+    fs::metadata(path).ok().map(|metadata| std::os::unix::fs::MetadataExt::ino(&metadata))
+}
+
+/// Windows lets nobody delete or replace an open file.
+#[cfg(not(unix))]
+fn file_identity(_: &Path) -> Option<u64> {
+    None
+}

@@ -1,0 +1,84 @@
+//! The one place where the domain's errors become what the model reads.
+
+use std::fmt::Display;
+
+use reservo_domain::{Error, Moment, Offer, TimeProblem, Venue};
+use reservo_protocol::ToolError;
+
+use crate::views::{OfferView, UnavailableView};
+
+pub(crate) fn unavailable(cause: impl Display) -> ToolError {
+    ToolError::new("unavailable", format!("{cause}. {SEND_AGAIN}"))
+}
+
+const SEND_AGAIN: &str = "It is safe to send the call again.";
+
+pub(crate) fn refusal(error: &Error, venue: &Venue, now: Moment) -> ToolError {
+    let message = match next_step(error) {
+        Some(step) => format!("{error} {step}"),
+        None => error.to_string(),
+    };
+    let refusal = ToolError::new(error.code(), message);
+    let with_now = |refusal: ToolError| refusal.with("now", venue.zone().local(now).to_string());
+    let offers = |offers: &[Offer]| offers.iter().map(|offer| OfferView::new(venue, offer)).collect::<Vec<_>>();
+    match error {
+        Error::InvalidArgument { argument, .. } => refusal.with("argument", argument),
+        Error::InvalidTime { problem: TimeProblem::Skipped(choices) | TimeProblem::Repeated(choices), .. } => {
+            with_now(refusal).with("choices", choices.map(|choice| choice.to_string()))
+        }
+        Error::InvalidTime { .. }
+        | Error::OffGrid { .. }
+        | Error::InThePast { .. }
+        | Error::TooSoon { .. }
+        | Error::TooFarAhead { .. }
+        | Error::BookingLocked { .. }
+        | Error::BookingOver { .. } => with_now(refusal),
+        Error::UnknownRoom { near, .. } | Error::UnknownTier { near, .. } | Error::UnknownMember { near, .. } => {
+            refusal.with("near", near)
+        }
+        Error::Closed { alternatives, .. } => with_now(refusal).with("alternatives", offers(alternatives)),
+        Error::RoomTaken { alternatives, conflicts, .. } if conflicts.is_empty() => {
+            refusal.with("alternatives", offers(alternatives))
+        }
+        Error::RoomTaken { alternatives, conflicts, .. } => refusal
+            .with("alternatives", offers(alternatives))
+            .with("conflicts", conflicts.iter().map(ToString::to_string).collect::<Vec<_>>()),
+        Error::SeriesUnavailable { unavailable, .. } => refusal.with("unavailable", UnavailableView::all(unavailable)),
+        Error::PriceChanged { total, .. } => refusal.with("total", total.to_string()),
+        Error::FeeNotAccepted { fee, refund, included_minutes_lost } => refusal
+            .with("fee", fee.to_string())
+            .with("refund", refund.to_string())
+            .with("included_minutes_lost", included_minutes_lost),
+        _ => refusal,
+    }
+}
+
+/// What to do next, where that means a tool or an argument.
+fn next_step(error: &Error) -> Option<&'static str> {
+    Some(match error {
+        Error::Ledger(_) => SEND_AGAIN,
+        Error::RoomTaken { alternatives, .. } | Error::Closed { alternatives, .. } if !alternatives.is_empty() => {
+            match alternatives.iter().any(|offer| offer.is_move) {
+                true => "Offer the alternatives: change_booking can move it to any of them.",
+                false => "Offer the alternatives: book_room can book any of them.",
+            }
+        }
+        Error::RoomTaken { conflicts, .. } if !conflicts.is_empty() => {
+            "The bookings in `conflicts` are in the way: move or cancel them, or choose another time."
+        }
+        Error::RoomTaken { .. } | Error::Closed { .. } => "Look for another time with find_rooms.",
+        Error::SeriesUnavailable { .. } => {
+            "Nothing was changed. Choose another time or room, or send `skip_unavailable: true` to take only the other \
+             dates. A change never skips the booking that it names."
+        }
+        Error::PriceChanged { .. } => "Get the person's agreement, then send the new total as `expected_total`.",
+        Error::FeeNotAccepted { .. } => "Nothing was cancelled. If the person agrees, send `accept_fee: true`.",
+        Error::UnknownBooking { .. } => "list_bookings gives the ids.",
+        Error::BookingLocked { .. } => "get_booking shows what cancelling would cost.",
+        Error::BookingOver { .. } => {
+            "It can only be extended, for 30 minutes after its end. For the rest of a series, name its next booking. \
+             Staff can correct its bill."
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,63 @@
+use reservo_domain::{Desk, Error, Venue};
+use reservo_protocol::{Resource, ToolError};
+use serde_json::json;
+
+use crate::views::RoomView;
+use crate::{Caller, policies, tools};
+
+pub(crate) fn all() -> Vec<Resource<Caller>> {
+    vec![
+        policy(
+            "reservo://policies/cancellation-policy",
+            "Cancellation policy",
+            "Refunds, fees and when a booking can be changed",
+            policies::cancellation,
+        ),
+        policy(
+            "reservo://policies/membership-tiers",
+            "Membership tiers",
+            "Each tier's discount, included hours and limits",
+            policies::tiers,
+        ),
+        policy(
+            "reservo://policies/opening-hours",
+            "Opening hours",
+            "When rooms can be booked, closed days and peak hours",
+            policies::hours,
+        ),
+        template("reservo://rooms/{room}", "Room", "One room, by its id: size, rates and limits", |desk, id| {
+            Ok(desk.venue().room_by_id(id).map(|room| json!(RoomView::new(desk.venue(), room)).to_string()))
+        }),
+        template("reservo://bookings/{id}", "Booking", "One booking with its history", |desk, id| {
+            match tools::booking_details(desk, id) {
+                Err(Error::UnknownBooking { .. }) => Ok(None),
+                details => Ok(Some(json!(details?).to_string())),
+            }
+        }),
+    ]
+}
+
+fn policy(uri: &'static str, name: &'static str, about: &'static str, write: fn(&Venue) -> String) -> Resource<Caller> {
+    Resource::new(uri, name, about, "text/markdown", move |caller: Caller, _| {
+        caller.read(move |desk| Ok(Some(write(desk.venue()))))
+    })
+}
+
+fn template(
+    uri: &'static str,
+    name: &'static str,
+    about: &'static str,
+    find: fn(&Desk, &str) -> reservo_domain::Result<Option<String>>,
+) -> Resource<Caller> {
+    Resource::new(uri, name, about, "application/json", move |caller: Caller, key| {
+        caller.read(move |desk| find(desk, &key))
+    })
+}
+
+pub(crate) async fn complete(caller: Caller, argument: String) -> Result<Vec<String>, ToolError> {
+    match argument.as_str() {
+        "room" => caller.read(|desk| Ok(desk.venue().rooms().iter().map(|room| room.id.clone()).collect())).await,
+        "date" => Ok(vec!["today".into(), "tomorrow".into()]),
+        _ => Ok(Vec::new()),
+    }
+}

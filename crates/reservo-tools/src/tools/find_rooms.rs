@@ -1,0 +1,93 @@
+use reservo_domain::{Desk, Found, LocalTime, Result, SearchRequest, Venue};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use std::collections::BTreeSet;
+
+use crate::arguments::bounds;
+use crate::views::{NowView, OfferView, Text, time};
+
+/// Finds free rooms and times, with prices, soonest first. Start here when the person has not fixed both the room and
+/// the time. Each option is the earliest start of a free stretch, which lasts to `free_until`.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Input {
+    duration_minutes: u32,
+    /// A date, "today", "tomorrow", or a time on the venue's clock such as "tomorrow 13:00". Default now.
+    from: Option<String>,
+    /// Like `from`. A date includes that day. Default 14 days on.
+    to: Option<String>,
+    /// Only these hours of each day, such as 08:00-12:00 for mornings.
+    hours: Option<String>,
+    /// How many people.
+    attendees: Option<u32>,
+    /// How many identical desks or rooms at once.
+    quantity: Option<u32>,
+    /// Only rooms with all of these.
+    #[serde(default)]
+    amenities: Vec<String>,
+    /// Only this room.
+    room: Option<String>,
+    /// Default 5.
+    limit: Option<u32>,
+    /// Search for this member: an email or a full name.
+    #[schemars(extend("restricted" = true))]
+    member: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Output {
+    options: Vec<Opening>,
+    currency: &'static str,
+    #[serde(flatten)]
+    now: NowView,
+    /// Why there are no options.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Opening {
+    #[serde(flatten)]
+    offer: OfferView,
+    free_until: Text<LocalTime>,
+}
+
+pub(super) fn run(desk: &Desk, input: Input) -> Result<Output> {
+    let (venue, (from, to)) = (desk.venue(), bounds(desk, input.from.as_deref(), input.to.as_deref())?);
+    let found = desk.find(&SearchRequest {
+        duration_minutes: input.duration_minutes,
+        from,
+        to,
+        hours: input.hours.as_deref(),
+        attendees: input.attendees,
+        quantity: input.quantity,
+        amenities: &input.amenities,
+        room: input.room.as_deref(),
+        limit: input.limit,
+        member: input.member.as_deref(),
+    })?;
+    let opening = |(offer, until): &_| Opening { offer: OfferView::new(venue, offer), free_until: time(venue, *until) };
+    Ok(Output {
+        options: found.options.iter().map(opening).collect(),
+        currency: venue.currency().code(),
+        now: NowView::new(desk),
+        note: found.options.is_empty().then(|| why_none(venue, &found)),
+    })
+}
+
+fn why_none(venue: &Venue, found: &Found) -> String {
+    if found.fitting_rooms == 0 {
+        let amenities = BTreeSet::from_iter(venue.rooms().iter().flat_map(|room| &room.amenities).map(String::as_str));
+        let largest = venue.rooms().iter().map(|room| room.capacity).max().unwrap_or(0);
+        let amenities = Vec::from_iter(amenities.into_iter().take(50)).join(", ");
+        return format!(
+            "No room has that size, quantity and amenities. The largest holds {largest}. Amenities: [{amenities}]."
+        );
+    }
+    match &found.obstacle {
+        Some(obstacle) => format!("There is free time, but it cannot be booked. {obstacle}"),
+        None => {
+            format!("No fitting room is open and free for so long. Try other days or hours. Open: {}.", venue.hours())
+        }
+    }
+}

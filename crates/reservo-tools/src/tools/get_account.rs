@@ -1,0 +1,63 @@
+use reservo_domain::{Amount, BillLine, BookingId, Desk, LocalTime, Result};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::views::{Text, time};
+
+const MAX_LINES: usize = 40;
+
+/// Shows what a member owes for a month, line by line, with their tier and the included minutes that are left.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Input {
+    /// Such as 2027-03. Default this month.
+    month: Option<String>,
+    /// Whose: an email or a full name.
+    #[schemars(extend("restricted" = true))]
+    member: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Output {
+    member: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<String>,
+    tier: String,
+    month: String,
+    included_minutes_left: u32,
+    /// The month's sum, tax included. It counts the bookings that are still to come in it.
+    charges: Text<Amount>,
+    currency: &'static str,
+    lines: Vec<Line>,
+    /// How many more lines the sum has.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lines_left_out: Option<usize>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Line {
+    date: Text<LocalTime>,
+    booking_id: Text<BookingId>,
+    description: String,
+    amount: Text<Amount>,
+}
+
+pub(super) fn run(desk: &Desk, input: Input) -> Result<Output> {
+    let (venue, account) = (desk.venue(), desk.account(input.member.as_deref(), input.month.as_deref())?);
+    let line = |BillLine { at, booking, description, owed, .. }| Line {
+        date: time(venue, at),
+        booking_id: Text(booking),
+        description,
+        amount: Text(venue.amount(owed.total)),
+    };
+    Ok(Output {
+        member: account.member.email.to_string(),
+        name: account.member.name,
+        tier: account.tier.id.clone(),
+        month: account.month.strftime("%Y-%m").to_string(),
+        included_minutes_left: account.included_minutes_left,
+        charges: Text(venue.amount(account.lines.iter().map(|line| line.owed.total).sum())),
+        currency: venue.currency().code(),
+        lines_left_out: account.lines.len().checked_sub(MAX_LINES).filter(|more| *more > 0),
+        lines: account.lines.into_iter().take(MAX_LINES).map(line).collect(),
+    })
+}

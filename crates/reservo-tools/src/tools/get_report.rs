@@ -1,0 +1,81 @@
+use reservo_domain::{Amount, Desk, Error, Money, Result, RoomUse};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::views::{Text, percent};
+
+const ROOMS_PER_PAGE: usize = 30;
+const MEMBERS_PER_PAGE: usize = 80;
+
+/// Reports revenue, the use of each room and what each member owes, for up to 366 days. Use it at the end of a month.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Input {
+    /// A date or a time.
+    from: String,
+    /// Like `from`. A date includes that day.
+    to: String,
+    /// The last `next_cursor`.
+    cursor: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Output {
+    /// All charges that are dated in the window, tax included. It is the same on each page.
+    revenue: Text<Amount>,
+    /// The part of it that guests owe.
+    guest_charges: Text<Amount>,
+    currency: &'static str,
+    rooms: Vec<RoomLine>,
+    members: Vec<MemberLine>,
+    /// Leads to more rooms, more members or both.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_cursor: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct RoomLine {
+    room: String,
+    booked_minutes: u64,
+    /// Of its open minutes.
+    utilization_percent: f64,
+    revenue: Text<Amount>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct MemberLine {
+    member: String,
+    charges: Text<Amount>,
+}
+
+pub(super) fn run(desk: &Desk, input: Input) -> Result<Output> {
+    let report = desk.report(desk.read_from(&input.from)?, desk.read_to(&input.to)?)?;
+    // Members resume after an email, so that one who appears between pages shifts nobody.
+    let cursor = input.cursor.as_deref().unwrap_or("0 ");
+    let (rooms_done, last_member) = cursor.split_once(' ').unwrap_or((cursor, ""));
+    let rooms_done: usize =
+        rooms_done.parse().map_err(|_| Error::argument("cursor", "must be the last `next_cursor`"))?;
+    let rooms = report.rooms.get(rooms_done..).unwrap_or_default();
+    let members = &report.members[report.members.partition_point(|(member, _)| member.as_str() <= last_member)..];
+    let has_more = rooms.len() > ROOMS_PER_PAGE || members.len() > MEMBERS_PER_PAGE;
+
+    let amount = |money| Text(desk.venue().amount(money));
+    let room_line = |room: &RoomUse| RoomLine {
+        room: room.room.clone(),
+        booked_minutes: room.booked_minutes,
+        utilization_percent: percent(room.utilization),
+        revenue: amount(room.revenue),
+    };
+    let member_line =
+        |(member, charges): &(String, Money)| MemberLine { member: member.clone(), charges: amount(*charges) };
+    let rooms: Vec<_> = rooms.iter().take(ROOMS_PER_PAGE).map(room_line).collect();
+    let members: Vec<_> = members.iter().take(MEMBERS_PER_PAGE).map(member_line).collect();
+    let last_member = members.last().map_or(last_member, |line| &line.member);
+    Ok(Output {
+        revenue: amount(report.revenue),
+        guest_charges: amount(report.guest_charges),
+        currency: desk.venue().currency().code(),
+        next_cursor: has_more.then(|| format!("{} {last_member}", rooms_done + rooms.len())),
+        rooms,
+        members,
+    })
+}

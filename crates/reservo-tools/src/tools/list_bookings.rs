@@ -1,0 +1,66 @@
+use reservo_domain::{Desk, ListRequest, Result, StatusFilter};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::arguments::bounds;
+use crate::views::{BookingView, NowView};
+
+/// Lists your bookings by start (staff see everyone's), with the ids for changing or cancelling. For a meeting that is
+/// running over or has just ended, use from: "today".
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Input {
+    /// A date, "today", "tomorrow" or a time. Default now.
+    from: Option<String>,
+    /// Like `from`. A date includes that day.
+    to: Option<String>,
+    /// Only this room.
+    room: Option<String>,
+    /// Only the bookings with this `series`.
+    series: Option<String>,
+    /// Default confirmed.
+    status: Option<Status>,
+    /// Default 20, at most 200.
+    limit: Option<u32>,
+    /// The last `next_cursor`.
+    cursor: Option<String>,
+    /// Only this member's: an email, a full name or "me".
+    #[schemars(extend("restricted" = true))]
+    member: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Status {
+    Confirmed,
+    Cancelled,
+    All,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Output {
+    bookings: Vec<BookingView>,
+    #[serde(flatten)]
+    now: NowView,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_cursor: Option<String>,
+}
+
+pub(super) fn run(desk: &Desk, input: Input) -> Result<Output> {
+    let (from, to) = bounds(desk, input.from.as_deref(), input.to.as_deref())?;
+    let page = desk.bookings(&ListRequest {
+        from,
+        to,
+        room: input.room.as_deref(),
+        series: input.series.as_deref(),
+        member: input.member.as_deref(),
+        status: match input.status {
+            None | Some(Status::Confirmed) => StatusFilter::Confirmed,
+            Some(Status::Cancelled) => StatusFilter::Cancelled,
+            Some(Status::All) => StatusFilter::All,
+        },
+        limit: input.limit,
+        cursor: input.cursor.as_deref(),
+    })?;
+    let bookings = page.items.into_iter().map(|booking| BookingView::new(desk.venue(), booking)).collect();
+    Ok(Output { bookings, now: NowView::new(desk), next_cursor: page.next_cursor })
+}

@@ -1,0 +1,67 @@
+use reservo_domain::{Amount, Desk, Page, Result};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::views::{MemberView, NowView, RoomView, Text};
+
+/// Lists the rooms with their size, rates and amenities, and gives the venue's hours, extras and today's date. It does
+/// not say what is free: use find_rooms for that.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Input {
+    /// Only rooms for so many people.
+    attendees: Option<u32>,
+    /// Only rooms with all of these.
+    #[serde(default)]
+    amenities: Vec<String>,
+    /// Default 40, at most 200.
+    limit: Option<u32>,
+    /// The last `next_cursor`.
+    cursor: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Output {
+    venue: String,
+    timezone: String,
+    currency: &'static str,
+    #[serde(flatten)]
+    now: NowView,
+    hours: String,
+    slot_minutes: u32,
+    prices_include_tax: bool,
+    /// The caller. The front desk is no member.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    you: Option<MemberView>,
+    rooms: Vec<RoomView>,
+    extras: Vec<ExtraView>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_cursor: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ExtraView {
+    id: String,
+    price: Text<Amount>,
+    per: &'static str,
+}
+
+pub(super) fn run(desk: &Desk, input: Input) -> Result<Output> {
+    let (venue, rooms) = (desk.venue(), desk.fitting_rooms(input.attendees, &input.amenities)?);
+    let page = Page::of(rooms, |room| &room.id, input.cursor.as_deref(), input.limit, 40)?;
+    let extras = venue.extras().iter();
+    Ok(Output {
+        venue: venue.name().to_owned(),
+        timezone: venue.zone().name().to_owned(),
+        currency: venue.currency().code(),
+        now: NowView::new(desk),
+        hours: venue.hours().to_string(),
+        slot_minutes: venue.slot_minutes(),
+        prices_include_tax: venue.prices_include_tax(),
+        you: desk.caller().cloned().map(Into::into),
+        rooms: page.items.iter().map(|room| RoomView::new(venue, room)).collect(),
+        extras: extras
+            .map(|it| ExtraView { id: it.id.clone(), price: Text(venue.amount(it.price)), per: it.per.as_str() })
+            .collect(),
+        next_cursor: page.next_cursor,
+    })
+}
