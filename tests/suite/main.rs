@@ -1,1 +1,26 @@
-//! x
+//! Tests of Reservo as a whole. They are one program, so that it is linked once.
+#![allow(clippy::unwrap_used, reason = "the helpers of tests may panic too")]
+
+mod billing;
+mod cancelling;
+mod catalogue;
+mod changing;
+mod commands;
+mod ledgers;
+mod lifecycle;
+mod prices;
+mod privacy;
+mod recurrence;
+#[cfg(unix)]
+mod registration;
+mod rooms;
+mod rules;
+mod search;
+mod series;
+mod simulation;
+#[cfg(unix)]
+mod stdio;
+mod storage;
+mod support;
+mod times;
+mod venue_file;

@@ -65,7 +65,7 @@ pub(crate) fn now() -> Moment {
 }
 
 pub(crate) fn backend(executor: Executor) -> Backend {
-    Backend { executor, clock: Arc::new(now) }
+    Backend::new(executor, Arc::new(now))
 }
 
 /// The message never repeats the value, which may hold a password.

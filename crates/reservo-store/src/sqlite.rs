@@ -75,8 +75,10 @@ impl Connection for Sqlite {
     }
 
     fn rollback(&self) {
-        // It fails only where SQLite has already rolled back.
-        let _ = self.execute("ROLLBACK", &[]);
+        // After some failures SQLite has already rolled back.
+        if !self.connection.is_autocommit() {
+            let _ = self.execute("ROLLBACK", &[]);
+        }
     }
 
     fn query_each(&self, sql: &str, parameters: &[&[Value]], visit: Visit) -> Result<()> {

@@ -20,6 +20,13 @@ pub struct Backend {
     pub clock: Clock,
 }
 
+impl Backend {
+    /// A database and a clock.
+    pub fn new(executor: Executor, clock: Clock) -> Self {
+        Self { executor, clock }
+    }
+}
+
 /// The context of each call.
 #[derive(Clone)]
 pub struct Caller(Arc<Inner>);

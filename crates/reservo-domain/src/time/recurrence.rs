@@ -9,7 +9,7 @@ use std::fmt;
 use jiff::civil::{Date, DateTime};
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
-use rrule::{RRule, Tz, Unvalidated};
+use rrule::{Frequency, NWeekday, RRule, Tz, Unvalidated};
 
 use super::{Moment, add_days};
 
@@ -81,7 +81,7 @@ impl Rule {
         let is_pattern =
             |index: usize| !["COUNT", "UNTIL"].iter().chain(&CLOCK_PARTS).any(|name| *name == PARTS[index]);
         let pattern = join(parts.iter().filter(|(index, _)| is_pattern(**index)));
-        let pattern = pattern.parse().map_err(not_valid)?;
+        let pattern = number_every_weekday(pattern.parse().map_err(not_valid)?);
         Ok(Self { parts, pattern, count, until })
     }
 
@@ -155,6 +155,21 @@ impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&join(self.parts.iter()))
     }
+}
+
+/// `BYDAY=1MO,FR` is the first Monday and each Friday, but the library would look for days that are both.
+fn number_every_weekday(pattern: RRule<Unvalidated>) -> RRule<Unvalidated> {
+    let days = pattern.get_by_weekday();
+    if days.iter().all(|day| matches!(day, NWeekday::Every(_))) {
+        return pattern;
+    }
+    let weeks = if pattern.get_freq() == Frequency::Yearly && pattern.get_by_month().is_empty() { 53 } else { 5 };
+    let numbered = |day: &NWeekday| match *day {
+        NWeekday::Every(weekday) => (1..weeks).chain([-1]).map(|nth| NWeekday::Nth(nth, weekday)).collect(),
+        numbered => vec![numbered],
+    };
+    let days = days.iter().flat_map(numbered).collect();
+    pattern.by_weekday(days)
 }
 
 fn index_of(name: &str) -> Option<usize> {

@@ -1,0 +1,174 @@
+//! The tools in this process, on a scratch database, with a clock that the test sets.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::{Arc, LazyLock};
+
+use reservo_domain::{Applied, Email, Identity, Moment, Venue};
+use reservo_protocol::{Audience, Client, Revision, Server, Session};
+use reservo_store::{Access, Database, Executor, Location};
+use reservo_tools::{Backend, Caller};
+use serde_json::{Value, json};
+
+use super::{each, runtime, text, with};
+
+/// In the tier `plus`.
+pub const IRIS: &str = "iris@example.org";
+/// In the tier `flex`.
+pub const OMAR: &str = "omar@example.org";
+
+static SERVER: LazyLock<Arc<Server<Caller>>> = LazyLock::new(|| Arc::new(reservo_tools::server()));
+static RESULT_SCHEMAS: LazyLock<HashMap<String, jsonschema::Validator>> = LazyLock::new(|| {
+    let tools = SERVER.tool_definitions(Audience { privileged: true, read_only: false });
+    tools
+        .iter()
+        .map(|tool| (text(&tool["name"]).into(), jsonschema::validator_for(&tool["outputSchema"]).unwrap()))
+        .collect()
+});
+
+pub fn moment(rfc3339: &str) -> Moment {
+    rfc3339.parse::<jiff::Timestamp>().unwrap().into()
+}
+
+pub struct Site {
+    pub backend: Backend,
+    pub location: Location,
+    pub runtime: tokio::runtime::Runtime,
+    clock: Arc<AtomicI64>,
+    _folder: tempfile::TempDir,
+}
+
+impl Site {
+    /// A venue with Iris and Omar, on Monday 3 May 2027 at 09:00 in Lisbon.
+    pub fn new(venue: &str) -> Self {
+        let (folder, runtime) = (tempfile::tempdir().unwrap(), runtime());
+        let location = Location::File(folder.path().join("site.db"));
+        let clock = Arc::new(AtomicI64::new(moment("2027-05-03T09:00+01:00").seconds()));
+        let executor = runtime.block_on(async { Executor::inline(Database::new(location.clone(), || "UTC".into())) });
+        let shown = clock.clone();
+        let backend = Backend::new(executor, Arc::new(move || Moment::from_seconds(shown.load(Ordering::Relaxed))));
+        let site = Self { backend, location, runtime, clock, _folder: folder };
+        site.apply(venue).unwrap();
+        let tier = |id: &str| venue.contains(&format!("[tiers.{id}]")).then(|| id.to_owned());
+        site.desk().ok("save_member", json!({ "email": IRIS, "name": "Íris Peña", "tier": tier("plus") }));
+        site.desk().ok("save_member", json!({ "email": OMAR, "name": "Omar Haddad" }));
+        site
+    }
+
+    /// Through a connection of its own, as another process would.
+    pub fn apply(&self, venue: &str) -> reservo_domain::Result<Applied> {
+        let venue = Venue::parse(venue).unwrap();
+        Database::new(self.location.clone(), || "UTC".into()).transact(Access::Write, |transaction| {
+            transaction.store(transaction.desk(&Identity::FrontDesk, (self.backend.clock)())?.apply_venue(&venue)?)
+        })
+    }
+
+    /// Sets the clock to a summer time in Lisbon, such as `05-04 10:00`.
+    pub fn at(&self, time: &str) {
+        self.clock.store(moment(&format!("2027-{time}+01:00")).seconds(), Ordering::Relaxed);
+    }
+
+    pub fn desk(&self) -> Person<'_> {
+        Person { site: self, caller: Caller::new(self.backend.clone(), Identity::FrontDesk, Access::Write) }
+    }
+
+    pub fn member(&self, email: &str) -> Person<'_> {
+        let identity = Identity::Member(Email::parse(email).unwrap());
+        Person { site: self, caller: Caller::new(self.backend.clone(), identity, Access::Write) }
+    }
+
+    pub fn iris(&self) -> Person<'_> {
+        self.member(IRIS)
+    }
+
+    pub fn omar(&self) -> Person<'_> {
+        self.member(OMAR)
+    }
+}
+
+pub struct Person<'a> {
+    site: &'a Site,
+    caller: Caller,
+}
+
+/// Times in the helpers below are in 2027, and may leave the year out: `05-04 10:00`.
+fn slot(room: &str, start: &str, minutes: u32, more: Value) -> Value {
+    let start = if start.as_bytes().get(2) == Some(&b'-') { format!("2027-{start}") } else { start.into() };
+    with(json!({ "room": room, "start": start, "duration_minutes": minutes }), more)
+}
+
+impl Person<'_> {
+    /// The result, which must fit the tool's schema and hold no null, or the refusal.
+    pub fn call(&self, tool: &str, arguments: Value) -> Result<Value, Value> {
+        let running = SERVER.call_tool(self.caller.clone(), tool, &arguments.to_string()).unwrap();
+        let json = self.site.runtime.block_on(running).map_err(|refusal| json!(refusal))?;
+        let result = serde_json::from_str(&json).unwrap();
+        RESULT_SCHEMAS[tool].validate(&result).unwrap();
+        assert!(!json.contains(":null"), "{json}");
+        Ok(result)
+    }
+
+    #[track_caller]
+    pub fn ok(&self, tool: &str, arguments: Value) -> Value {
+        self.call(tool, arguments).unwrap()
+    }
+
+    #[track_caller]
+    pub fn refused(&self, code: &str, tool: &str, arguments: Value) -> Value {
+        let refusal = self.call(tool, arguments).unwrap_err();
+        assert_eq!(refusal["error"], code, "{refusal}");
+        refusal
+    }
+
+    #[track_caller]
+    pub fn book(&self, room: &str, start: &str, minutes: u32) -> Value {
+        self.book_with(room, start, minutes, json!({}))["booking"].take()
+    }
+
+    #[track_caller]
+    pub fn book_with(&self, room: &str, start: &str, minutes: u32, more: Value) -> Value {
+        self.ok("book_room", slot(room, start, minutes, more))
+    }
+
+    #[track_caller]
+    pub fn cannot_book(&self, code: &str, room: &str, start: &str, minutes: u32, more: Value) -> Value {
+        self.refused(code, "book_room", slot(room, start, minutes, more))
+    }
+
+    #[track_caller]
+    pub fn quote(&self, room: &str, start: &str, minutes: u32, more: Value) -> Value {
+        self.ok("get_quote", slot(room, start, minutes, more))
+    }
+
+    #[track_caller]
+    pub fn block(&self, room: &str, start: &str, minutes: u32, more: Value) -> Result<Value, Value> {
+        self.call("block_room", slot(room, start, minutes, more))
+    }
+
+    pub fn change(&self, booking: &Value, more: Value) -> Result<Value, Value> {
+        self.call("change_booking", with(json!({ "booking_id": booking["id"] }), more))
+    }
+
+    pub fn cancel(&self, booking: &Value, more: Value) -> Result<Value, Value> {
+        self.call("cancel_booking", with(json!({ "booking_id": booking["id"] }), more))
+    }
+
+    /// Their confirmed bookings to come.
+    pub fn bookings(&self) -> Vec<Value> {
+        each(&self.ok("list_bookings", json!({ "limit": 200 }))["bookings"], Value::clone)
+    }
+
+    /// Any request, through the protocol.
+    pub fn request(&self, method: &str, params: Value) -> Result<Value, String> {
+        self.site.runtime.block_on(async {
+            let (server_end, client_end) = reservo_transport::channel();
+            tokio::spawn(server_end.serve(Session::new(SERVER.clone(), self.caller.clone()), std::future::pending()));
+            let mut client = Client::connect(client_end, Revision::June2025).await.unwrap();
+            client.request(method, params).await.map_err(|error| error.to_string())
+        })
+    }
+
+    pub fn resource(&self, uri: &str) -> Result<String, String> {
+        Ok(text(&self.request("resources/read", json!({ "uri": uri }))?["contents"][0]["text"]).to_owned())
+    }
+}

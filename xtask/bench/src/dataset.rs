@@ -1,0 +1,126 @@
+//! The venues that are timed. They use every pricing rule, a quota and buffers, so no call takes a short cut.
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::Result;
+use jiff::civil::Date;
+use reservo_domain::{
+    Booking, BookingRequest, ChangeSet, Decision, Email, Event, Holder, Identity, Interval, Ledger, MemberUpdate,
+    Moment, Period, Unit, Venue, Zone,
+};
+use reservo_store::{Access, Database, Location, Transaction};
+
+use crate::SERVER;
+
+const ZONE: &str = "Europe/Berlin";
+/// Each room of a large venue is booked at these hours each day, until so many days ahead. Evenings are free.
+const BOOKED_HOURS: [i8; 4] = [8, 10, 13, 15];
+const BOOKED_DAYS_AHEAD: i32 = 31;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Size {
+    /// 3 rooms, 50 members and no bookings.
+    Empty,
+    /// 500 rooms, 10,000 members and so many bookings. The coming month is the same, however many there are.
+    Large(usize),
+}
+
+#[derive(Clone)]
+pub(crate) struct Dataset {
+    pub name: String,
+    pub database: String,
+    pub rooms: usize,
+    pub members: usize,
+    today: Date,
+}
+
+pub(crate) fn email(number: usize) -> String {
+    format!("member{number}@example.org")
+}
+
+pub(crate) fn venue_file(rooms: usize) -> String {
+    let room = |number: usize| {
+        format!(
+            "[rooms.r{number}]\ncapacity = {}\nhourly_rate = {}\nbuffer_minutes = 15\namenities = ['screen']\n\
+             packages = [{{ hours = 4, price = 90 }}]\n",
+            2 + number % 12,
+            20 + number % 17
+        )
+    };
+    format!(
+        "name = 'Bench'\ntimezone = '{ZONE}'\ncurrency = 'EUR'\ntax_percent = 19\n[hours]\nmon-sun = '05:00-23:00'\n\
+         [[rate_bands]]\nhours = '11:00-19:00'\npercent = 120\n\
+         [cancellation]\nrefunds = [{{ notice_hours = 12, percent = 100 }}, {{ notice_hours = 2, percent = 50 }}]\n\
+         [tiers.member]\nhorizon_days = 800\ndiscount_percent = 10\nincluded_hours = 2\nmax_hours_per_week = 60\n{}",
+        (0..rooms).map(room).collect::<String>()
+    )
+}
+
+impl Dataset {
+    pub(crate) fn create(folder: &Path, size: Size) -> Result<Self> {
+        let (name, rooms, members, bookings) = match size {
+            Size::Empty => ("empty".into(), 3, 50, 0),
+            Size::Large(bookings) => (format!("{}k", bookings / 1000), 500, 10_000, bookings),
+        };
+        eprintln!("Making the venue `{name}`");
+        let (path, venue) = (folder.join(format!("{name}.db")), Venue::parse(&venue_file(rooms))?);
+        let now = Moment::from(jiff::Timestamp::now());
+        let dataset =
+            Self { name, database: path.display().to_string(), rooms, members, today: venue.zone().date(now) };
+        let mut database = Database::new(Location::File(path), || ZONE.into());
+        database.transact(Access::Write, |transaction| transaction.start_afresh(&venue))?;
+        database.transact(Access::Write, |transaction| {
+            let desk = transaction.desk(&Identity::FrontDesk, now)?;
+            for number in 0..members {
+                let (email, name) = (email(number), format!("Member Number {number}"));
+                transaction.store(desk.save_member(&MemberUpdate {
+                    email: &email,
+                    name: Some(&name),
+                    ..Default::default()
+                })?)?;
+            }
+            dataset.fill(transaction, now, bookings)
+        })?;
+        Ok(dataset)
+    }
+
+    /// Copies one real booking, which is much quicker than deciding a million.
+    fn fill(&self, transaction: &Transaction, now: Moment, bookings: usize) -> Result<()> {
+        let (desk, zone): (_, &Zone) = (transaction.desk(&Identity::FrontDesk, now)?, transaction.venue().zone());
+        let period = Period::lasting(desk.read_time("start", "tomorrow 10:00")?, 60);
+        let model =
+            desk.book(&BookingRequest { title: Some("Weekly planning"), ..BookingRequest::new("r0", period) })?;
+        let (days, mut random) =
+            (i32::try_from(bookings / (self.rooms * BOOKED_HOURS.len()))?, fastrand::Rng::with_seed(1));
+        for day in BOOKED_DAYS_AHEAD - days..BOOKED_DAYS_AHEAD {
+            let mut changes = ChangeSet::default();
+            for (room, hour) in (0..self.rooms).flat_map(|room| BOOKED_HOURS.map(|hour| (format!("r{room}"), hour))) {
+                let start = zone.resolve(self.day(day).at(hour, 0, 0, 0))?;
+                let interval = Interval::new(start, start.plus(60)).unwrap_or(Interval::ALL);
+                let holder =
+                    Email::parse(&email(random.usize(..self.members))).map_or(Holder::Guest(None), Holder::Member);
+                let (id, units) = (transaction.fresh_id()?, vec![Unit { room: room.clone(), number: 1 }]);
+                changes.events.push(Event {
+                    booking: id,
+                    room: room.clone(),
+                    interval,
+                    ..model.changes.events[0].clone()
+                });
+                changes.added.push(Booking { id, room, units, interval, holder, ..model.answer.booking.clone() });
+            }
+            transaction.store(Decision { answer: (), changes })?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn day(&self, days_ahead: i32) -> Date {
+        self.today.saturating_add(jiff::Span::new().days(days_ahead))
+    }
+
+    pub(crate) fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(SERVER);
+        command.env_clear().env("RESERVO_DATABASE", &self.database).args(arguments);
+        command
+    }
+}
