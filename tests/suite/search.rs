@@ -115,3 +115,16 @@ fn a_search_finds_the_start_of_every_run_of_bookable_slots() {
         }
     }
 }
+
+#[test]
+fn a_search_needs_no_date_and_offers_later_times_if_it_finds_none() {
+    let site = Plan { tables: HOURS, ..Plan::default() }.site();
+    let first = |days: &str| options(&site, json!({ "from": days, "to": days, "room": "nook" }));
+    assert_eq!(first("Monday"), ["nook 05-03 09:00 to 05-03 18:00"]);
+    assert_eq!(first("wed"), ["nook 05-05 08:00 to 05-05 18:00"]);
+    assert_eq!((first("next week").len(), &first("next week")[0][..10]), (5, "nook 05-10"));
+    let weekend = site.omar().ok("find_rooms", json!({ "duration_minutes": 60, "from": "sat", "to": "sun" }));
+    assert_eq!((&weekend["options"], short(&weekend["later"][0]["start"])), (&json!([]), "05-10 08:00".into()));
+    let unclear = json!({ "duration_minutes": 60, "from": "next wednesday" });
+    assert_eq!(site.omar().refused("invalid_time", "find_rooms", unclear)["today"], "Mon 3 May 2027");
+}

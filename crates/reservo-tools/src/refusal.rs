@@ -19,7 +19,8 @@ pub(crate) fn refusal(error: &Error, venue: &Venue, now: Moment) -> ToolError {
         None => error.to_string(),
     };
     let refusal = ToolError::new(error.code(), message);
-    let with_now = |refusal: ToolError| refusal.with("now", venue.zone().local(now).to_string());
+    let now = venue.zone().local(now);
+    let with_now = |refusal: ToolError| refusal.with("now", now.to_string()).with("today", now.day().to_string());
     let offers = |offers: &[Offer]| offers.iter().map(|offer| OfferView::new(venue, offer)).collect::<Vec<_>>();
     match error {
         Error::InvalidArgument { argument, .. } => refusal.with("argument", argument),

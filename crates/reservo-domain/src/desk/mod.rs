@@ -32,7 +32,7 @@ pub use request::{Period, Scope, Whom};
 pub use schedule::{Busy, RoomSchedule};
 pub use search::{Found, Offer, SearchRequest};
 
-use crate::time::{Reading, add_days};
+use crate::time::{Reading, named_days};
 use crate::{
     Booking, BookingId, Email, Error, Identity, Interval, Ledger, LocalTime, Member, Moment, Result, Role, TimeProblem,
     Venue, text,
@@ -101,19 +101,24 @@ impl<'a> Desk<'a> {
         }
     }
 
-    /// Reads the start of a window, where a bare date is the start of that day.
+    /// Reads the start of a window. A bare date, a weekday, `this week` and `next week` stand for their start.
     pub fn read_from(&self, text: &str) -> Result<Moment> {
-        Ok(match self.read("from", text)? {
-            Reading::Instant(moment) => moment,
-            Reading::Day(date) => self.venue.zone().start_of(date),
-        })
+        self.read_edge("from", text, Interval::start)
     }
 
-    /// Reads the end of a window, where a bare date is the end of that day.
+    /// Reads the end of a window. A bare date, a weekday, `this week` and `next week` stand for their end.
     pub fn read_to(&self, text: &str) -> Result<Moment> {
-        Ok(match self.read("to", text)? {
+        self.read_edge("to", text, Interval::end)
+    }
+
+    fn read_edge(&self, argument: &'static str, text: &str, edge: fn(Interval) -> Moment) -> Result<Moment> {
+        let zone = self.venue.zone();
+        if let Some((first, last)) = named_days(text, zone.date(self.now)) {
+            return Ok(edge(zone.days(first, last)));
+        }
+        Ok(match self.read(argument, text)? {
             Reading::Instant(moment) => moment,
-            Reading::Day(date) => self.venue.zone().start_of(add_days(date, 1)),
+            Reading::Day(date) => edge(zone.days(date, date)),
         })
     }
 

@@ -5,7 +5,7 @@ use super::request::{self, Party};
 use super::rules::{MAX_BLOCK_MINUTES, Wish};
 use super::{Desk, Period, Whom};
 use crate::time::MINUTES_PER_DAY;
-use crate::{DailyHours, Error, Interval, Kind, Moment, Money, Result, Room, Weekly};
+use crate::{DailyHours, Error, Interval, Kind, Moment, Money, Result, Room, Terms, Weekly};
 
 const MAX_ALTERNATIVES: usize = 5;
 /// How many alternatives are other rooms, if the same room has enough other times.
@@ -48,6 +48,8 @@ pub struct Offer {
     pub interval: Interval,
     /// What it would cost.
     pub total: Money,
+    /// What it would take from the allowance.
+    pub included_minutes: u32,
     /// It is a new place for the booking that was to be changed, and not a further booking.
     pub is_move: bool,
 }
@@ -62,6 +64,8 @@ pub struct Found {
     pub fitting_rooms: usize,
     /// Why free time was passed over, if any was.
     pub obstacle: Option<Error>,
+    /// The terms that each option would be booked with.
+    pub terms: Terms,
 }
 
 struct Search<'a> {
@@ -185,7 +189,8 @@ impl<'a> Desk<'a> {
         let rooms: Vec<_> =
             rooms.filter(|(_, allowed)| allowed.iter().any(|it| it.minutes() >= search.minutes)).collect();
         let mut planner = Planner::new(self, rooms.iter().map(|(room, _)| *room), window)?;
-        let mut found = Found { fitting_rooms: search.rooms.len(), ..Found::default() };
+        let mut found =
+            Found { fitting_rooms: search.rooms.len(), terms: search.party.tier.terms.clone(), ..Found::default() };
         let mut best: Vec<((Moment, Money, u32), Offer, Moment)> = Vec::new();
         for (room, allowed) in &rooms {
             let openings = Openings::new(&planner, room, search.quantity, allowed);
@@ -303,6 +308,7 @@ impl Planner<'_> {
             room: wish.room.id.clone(),
             interval,
             total: placement.price.total,
+            included_minutes: placement.price.included_minutes,
             is_move,
         }))
     }

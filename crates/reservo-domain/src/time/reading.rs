@@ -14,6 +14,23 @@ pub(crate) enum Reading {
     Day(Date),
 }
 
+/// The first and last day of `monday` (the next one, or today), `this week` or `next week`.
+///
+/// These serve only to look things up, where a wrong guess shows in the answer and books nothing.
+pub(crate) fn named_days(text: &str, today: Date) -> Option<(Date, Date)> {
+    let weekday = i64::from(today.weekday().to_monday_zero_offset());
+    let (first, last) = match text.trim().to_ascii_lowercase().as_str() {
+        "this week" => (-weekday, 6 - weekday),
+        "next week" => (7 - weekday, 13 - weekday),
+        name if name.bytes().all(|byte| byte.is_ascii_alphabetic()) => {
+            let ahead = (i64::try_from(*super::parse_days(name)?.first()?).ok()? - weekday).rem_euclid(7);
+            (ahead, ahead)
+        }
+        _ => return None,
+    };
+    Some((add_days(today, first), add_days(today, last)))
+}
+
 impl Reading {
     pub(crate) fn parse(text: &str, venue: &Venue, now: Moment) -> Result<Self, TimeProblem> {
         let (text, zone) = (text.trim(), venue.zone());

@@ -22,7 +22,8 @@ pub(super) struct Input {
     attendees: Option<u32>,
     /// Replaces them. [] clears them.
     extras: Option<Vec<String>>,
-    /// The agreed new total, of all in scope. Any other price is refused, with the real one.
+    /// The agreed new total, of all in scope. If it would differ, nothing changes and you are told it. So send the
+    /// present total first.
     expected_total: Option<String>,
     /// In a series: this one (default), this and the later ones ("from now on"), or all that have not begun.
     #[serde(default)]

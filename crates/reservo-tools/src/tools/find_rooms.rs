@@ -1,4 +1,4 @@
-use reservo_domain::{Desk, Found, LocalTime, Result, SearchRequest, Venue};
+use reservo_domain::{Desk, Found, LocalTime, Moment, Offer, Result, SearchRequest, Venue};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -7,14 +7,15 @@ use std::collections::BTreeSet;
 use crate::arguments::bounds;
 use crate::views::{NowView, OfferView, Text, time};
 
-/// Finds free rooms and times, with prices, soonest first. Start here when the person has not fixed both the room and
-/// the time. Each option is the earliest start of a free stretch, which lasts to `free_until`.
+/// Finds free rooms and times, with prices and terms, soonest first. Start here when the person has not fixed both the room and
+/// the time. Each option is the earliest start of a free stretch, which lasts to `free_until`. It can be booked as it is, with no
+/// quote.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Input {
     duration_minutes: u32,
-    /// A date, "today", "tomorrow", or a time on the venue's clock such as "tomorrow 13:00". Default now.
+    /// A date, "today", "tomorrow", "wednesday", "next week", or a time such as "tomorrow 13:00". Default now.
     from: Option<String>,
-    /// Like `from`. A date includes that day. Default 14 days on.
+    /// Like `from`. A day or a week is included whole. Default 14 days on.
     to: Option<String>,
     /// Only these hours of each day, such as 08:00-12:00 for mornings.
     hours: Option<String>,
@@ -38,11 +39,18 @@ pub(super) struct Input {
 pub(super) struct Output {
     options: Vec<Opening>,
     currency: &'static str,
+    cancellation_policy: String,
+    /// The venue's own words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    terms: Option<String>,
     #[serde(flatten)]
     now: NowView,
     /// Why there are no options.
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<String>,
+    /// If there are none, the first after `to`.
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    later: Vec<Opening>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -50,11 +58,13 @@ struct Opening {
     #[serde(flatten)]
     offer: OfferView,
     free_until: Text<LocalTime>,
+    capacity: u32,
+    included_minutes: u32,
 }
 
 pub(super) fn run(desk: &Desk, input: Input) -> Result<Output> {
     let (venue, (from, to)) = (desk.venue(), bounds(desk, input.from.as_deref(), input.to.as_deref())?);
-    let found = desk.find(&SearchRequest {
+    let request = SearchRequest {
         duration_minutes: input.duration_minutes,
         from,
         to,
@@ -65,13 +75,26 @@ pub(super) fn run(desk: &Desk, input: Input) -> Result<Output> {
         room: input.room.as_deref(),
         limit: input.limit,
         member: input.member.as_deref(),
-    })?;
-    let opening = |(offer, until): &_| Opening { offer: OfferView::new(venue, offer), free_until: time(venue, *until) };
+    };
+    let found = desk.find(&request)?;
+    let later = match to.filter(|_| found.options.is_empty()) {
+        Some(to) => desk.find(&SearchRequest { from: Some(to), to: None, limit: Some(3), ..request })?,
+        None => Found::default(),
+    };
+    let opening = |(offer, until): &(Offer, Moment)| Opening {
+        offer: OfferView::new(venue, offer),
+        free_until: time(venue, *until),
+        capacity: venue.room_by_id(&offer.room).map_or(0, |room| room.capacity),
+        included_minutes: offer.included_minutes,
+    };
     Ok(Output {
         options: found.options.iter().map(opening).collect(),
         currency: venue.currency().code(),
+        cancellation_policy: found.terms.to_string(),
+        terms: venue.terms().map(str::to_owned),
         now: NowView::new(desk),
         note: found.options.is_empty().then(|| why_none(venue, &found)),
+        later: later.options.iter().map(opening).collect(),
     })
 }
 

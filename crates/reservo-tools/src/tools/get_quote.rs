@@ -6,7 +6,7 @@ use crate::arguments::period;
 use crate::refusal::refusal;
 use crate::views::{PriceView, SeriesView, Text, WhenView, time};
 
-/// Prices a booking without making it, with its cancellation terms. Use it before book_room. If `bookable` is false,
+/// Prices a booking without making it, with its cancellation terms. Use it once the room and the time are known. If `bookable` is false,
 /// `problem` says why and has alternatives. Without `start` it gives an estimate.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Input {
