@@ -117,3 +117,12 @@ fn a_cancelled_booking_stays_cancelled() {
     site.omar().cancel(&booking, json!({})).unwrap();
     assert_eq!(code(site.omar().change(&booking, json!({ "room": "nook" }))), "booking_cancelled");
 }
+
+#[test]
+fn an_hourly_extra_cannot_be_added_while_a_locked_booking_is_short() {
+    let site = Plan { tables: "[extras.host]\nprice = 20\nper = 'hour'", ..Plan::default() }.site();
+    let booking = site.omar().book("nook", "now", 240);
+    site.omar().change(&booking, json!({ "duration_minutes": 15, "extras": ["host"] })).unwrap();
+    let restored = site.omar().change(&booking, json!({ "duration_minutes": 240 })).unwrap();
+    assert_eq!(restored["booking"]["price"]["extras"], "80.00");
+}

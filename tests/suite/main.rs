@@ -1,11 +1,18 @@
 //! Tests of Reservo as a whole. They are one program, so that it is linked once.
 #![allow(clippy::unwrap_used, reason = "the helpers of tests may panic too")]
 
+mod backup;
 mod billing;
+mod calendars;
 mod cancelling;
 mod catalogue;
 mod changing;
 mod commands;
+mod examples;
+mod exporting;
+#[cfg(target_os = "linux")]
+mod hosts;
+mod importing;
 mod ledgers;
 mod lifecycle;
 mod prices;

@@ -3,15 +3,19 @@
 use std::cell::RefCell;
 use std::time::Duration;
 
-use reservo_hosts::{Entry, Trial};
+use reservo_hosts::{Entry, HostFile, Target, Trial};
 use serde_json::{Value, json};
 
 use crate::support::{BINARY, Home, assert_has, runtime};
 
+fn mcp_json() -> HostFile {
+    HostFile::at(".mcp.json".as_ref(), ".".as_ref())
+}
+
 fn read(name: &str, entry: Value) -> Result<Entry, String> {
     let file = json!({ "mcpServers": { "other": { "args": 7 }, name: entry } }).to_string();
     let lookup = |name: &str| (name == "BINARY").then(|| BINARY.to_owned());
-    Entry::read_all(&file, &lookup).map(|mut entries| entries.remove(0)).map_err(|error| error.to_string())
+    mcp_json().entries(&file, &lookup).map(|mut entries| entries.remove(0)).map_err(|error| error.to_string())
 }
 
 /// The steps that it reports, or its failure.
@@ -19,7 +23,8 @@ fn verify(home: &Home, entry: &Entry, seconds: u64) -> Result<String, String> {
     let steps = RefCell::new(String::new());
     let report = |step: &str| *steps.borrow_mut() += &format!("{step}\n");
     let trial = Trial { folder: &home.path(""), patience: Duration::from_secs(seconds), report: &report };
-    runtime().block_on(trial.verify(entry)).map(|()| steps.take()).map_err(|failure| failure.to_string())
+    let Target::Local(launch) = &entry.target else { panic!("{entry:?}") };
+    runtime().block_on(trial.verify(&entry.name, launch)).map(|()| steps.take()).map_err(|failure| failure.to_string())
 }
 
 fn script(shell: &str) -> Entry {
@@ -28,11 +33,9 @@ fn script(shell: &str) -> Entry {
 
 #[test]
 fn the_projects_own_entry_is_the_release_binary() {
-    let entries = Entry::read_all(include_str!("../../.mcp.json"), &|_| None).unwrap();
-    assert_eq!(
-        (&*entries[0].name, &*entries[0].launch.command),
-        (reservo_tools::SERVER_NAME, "./target/release/reservo-server")
-    );
+    let entries = mcp_json().entries(include_str!("../../.mcp.json"), &|_| None).unwrap();
+    assert_eq!(entries[0].name, reservo_tools::SERVER_NAME);
+    assert!(matches!(&entries[0].target, Target::Local(launch) if launch.command == "./target/release/reservo-server"));
 }
 
 #[test]
@@ -60,9 +63,12 @@ fn a_wrong_shape_is_named_by_its_field() {
     ] {
         assert_has(read("reservo-mcp-server", entry).unwrap_err(), message);
     }
-    for (file, message) in [("\u{feff}{}", "byte order mark"), ("{,}", "line 1"), (r#"{"servers":{}}"#, "`mcpServers`")]
-    {
-        assert_has(Entry::read_all(file, &|_| None).unwrap_err(), message);
+    for (file, message) in [
+        ("\u{feff}{}", "byte order mark"),
+        ("{,}", "line 1"),
+        (r#"{"servers":{"reservo-mcp-server":{}}}"#, "`mcpServers`"),
+    ] {
+        assert_has(mcp_json().entries(file, &|_| None).unwrap_err(), message);
     }
 }
 

@@ -39,6 +39,9 @@ fn a_rule_must_end_start_on_its_first_date_and_be_daily_or_slower() {
         "FREQ=DAILY;BYMONTH=2;BYMONTHDAY=30;COUNT=2",
         "FREQ=YEARLY;COUNT=200",
         "FREQ=WEEKLY;BYDAY=é1;COUNT=2",
+        "FREQ=YEARLY;INTERVAL=9000;COUNT=3",
+        "FREQ=WEEKLY;BYDAY=1TU;COUNT=2",
+        "FREQ=MONTHLY;BYMONTHDAY=4,0;COUNT=2",
         "every tuesday",
     ] {
         let refusal = site.omar().cannot_book("invalid_argument", "nook", "05-04 10:00", 60, json!({ "repeat": rule }));
@@ -134,4 +137,37 @@ fn cancelling_a_series_sums_its_fees_and_leaves_what_has_begun() {
         );
     }
     assert_eq!(starts(&site), ["05-03 10:00"]);
+}
+
+#[test]
+fn an_extra_that_is_priced_by_the_head_needs_a_head_count_on_every_date() {
+    let site = Plan { tables: "[extras.tea]\nprice = 2\nper = 'attendee'", ..Plan::default() }.site();
+    let first = site.omar().book_with("loft", "05-11 10:00", 60, weekly(2))["booking"].take();
+    site.omar().change(&first, json!({ "attendees": 4 })).unwrap();
+    assert_eq!(
+        site.omar().change(&first, json!({ "extras": ["tea"], "scope": "all" })).unwrap_err()["argument"],
+        "attendees"
+    );
+}
+
+#[test]
+fn what_one_occurrence_gives_up_another_can_take() {
+    let site = Plan { plus: "included_hours = 2\nmax_hours_per_week = 2", ..Plan::default() }.site();
+    site.iris().book_with("nook", "05-11 10:00", 30, json!({ "repeat": "FREQ=DAILY;COUNT=2" }));
+    let each_one = site.iris().bookings();
+    site.iris().change(&each_one[1], json!({ "duration_minutes": 90 })).unwrap();
+    let evened = site.iris().change(&each_one[0], json!({ "duration_minutes": 60, "scope": "all" })).unwrap();
+    assert_eq!(json!([evened["changed"], evened["price_difference"]]), json!([2, "0.00"]));
+}
+
+#[test]
+fn a_skipped_date_follows_once_its_obstacle_is_gone() {
+    let site = Plan::default().site();
+    let first = site.omar().book_with("nook", "05-11 10:00", 60, weekly(2))["booking"].take();
+    let obstacle = site.iris().book("nook", "05-18 11:00", 60);
+    let later = json!({ "start": "2027-05-11T11:00", "scope": "all" });
+    site.omar().change(&first, with(later.clone(), json!({ "skip_unavailable": true }))).unwrap();
+    site.iris().cancel(&obstacle, json!({})).unwrap();
+    site.omar().change(&first, later).unwrap();
+    assert_eq!(starts(&site), ["05-11 11:00", "05-18 11:00"]);
 }

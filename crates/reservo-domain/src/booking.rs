@@ -13,6 +13,16 @@ pub enum Kind {
     Block,
 }
 
+impl Kind {
+    /// `booking` or `block`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Booking => "booking",
+            Self::Block => "block",
+        }
+    }
+}
+
 /// Whose booking it is.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Holder {
@@ -47,6 +57,16 @@ pub enum Status {
     Confirmed,
     /// It no longer does.
     Cancelled(Cancellation),
+}
+
+impl Status {
+    /// `confirmed` or `cancelled`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Confirmed => "confirmed",
+            Self::Cancelled(_) => "cancelled",
+        }
+    }
 }
 
 /// The outcome of cancelling one booking. The rest of its total is the fee.

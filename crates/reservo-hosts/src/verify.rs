@@ -7,8 +7,8 @@ use reservo_protocol::{Client, ClientError, Revision};
 use reservo_transport::Connection;
 use serde_json::{Value, json};
 
-use crate::Entry;
-use crate::launch::converse;
+use crate::Launch;
+use crate::process::converse;
 
 const TOOLS: [&str; 4] = ["list_rooms", "get_quote", "book_room", "cancel_booking"];
 const RESOURCES: [&str; 2] = ["reservo://policies/cancellation-policy", "reservo://policies/membership-tiers"];
@@ -60,19 +60,19 @@ pub struct Trial<'a> {
 }
 
 impl Trial<'_> {
-    /// Launches the entry in both eras of the protocol, checks its catalogue, and quotes, books and cancels a room.
+    /// Launches the entry with this name in both eras of the protocol, checks its catalogue, and quotes, books and cancels a room.
     ///
     /// Only the database differs from what a host would launch.
     ///
     /// # Errors
     ///
     /// The first step that failed.
-    pub async fn verify(&self, entry: &Entry) -> Result<(), Failure> {
+    pub async fn verify(&self, name: &str, launch: &Launch) -> Result<(), Failure> {
         let no_scratch =
             |cause| Failure { problem: Problem::Wrong(format!("no scratch folder: {cause}")), stderr: String::new() };
         let scratch = tempfile::tempdir().map_err(no_scratch)?;
         let database = scratch.path().join("scratch.db");
-        let launch = entry.launch.with_setting("database", database.to_str());
+        let launch = launch.with_setting("database", database.to_str());
         let is_read_only = launch.args.iter().any(|arg| arg == "--read-only");
 
         if let Some(email) = launch.setting("member") {
@@ -86,7 +86,7 @@ impl Trial<'_> {
         }
         for revision in [Revision::June2025, Revision::July2026] {
             let talk = async |client: &mut Client<_>| {
-                self.check_name(client, &entry.name, revision)?;
+                self.check_name(client, name, revision)?;
                 self.check_catalogue(client, is_read_only).await?;
                 require_scratch(&database)?;
                 self.book(client, is_read_only).await

@@ -2,7 +2,11 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use reservo_domain::StatusFilter;
+use reservo_files::DateOrder;
+use reservo_hosts::{Host, Scope};
 
 /// Room booking for AI assistants. With no command, it serves MCP on stdin and stdout.
 #[derive(Parser)]
@@ -15,9 +19,20 @@ pub(crate) struct Cli {
 }
 
 const EXAMPLES: &str = "Examples:
-  reservo-server call find_rooms duration_minutes=60 from=tomorrow
-  reservo-server venue show > venue.toml
-  reservo-server venue apply venue.toml";
+  reservo-server register claude-code         Let an assistant book rooms
+  reservo-server venue show > venue.toml      Then edit it, and run: venue apply venue.toml
+  reservo-server import members members.csv
+  reservo-server agenda tomorrow
+  reservo-server export charges --month 2027-03 > march.csv";
+
+/// Takes one of these values by its name, so that help and completions list them.
+fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    choices: [(&'static str, T); N],
+) -> impl TypedValueParser<Value = T> {
+    let find =
+        move |name: String| choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1).ok_or("unknown");
+    PossibleValuesParser::new(choices.map(|choice| choice.0)).try_map(find)
+}
 
 #[derive(Args)]
 #[command(next_help_heading = "Settings")]
@@ -51,6 +66,48 @@ pub(crate) enum Command {
     /// Show, check or replace the venue: its rooms, hours, prices and terms
     #[command(subcommand)]
     Venue(Venue),
+    /// Show a day as a timeline
+    Agenda {
+        /// Such as 2027-03-01, tomorrow or friday
+        #[arg(default_value = "today")]
+        date: String,
+    },
+    /// Add Reservo to an MCP host
+    #[command(after_help = "Examples:
+  reservo-server register claude-desktop --member ana@example.com
+  reservo-server register vscode --scope project --print")]
+    Register(Register),
+    /// Check the database, and try out each of Reservo's entries on a scratch one
+    Doctor {
+        /// Only this host's file [default: those of all hosts, for this user and this folder]
+        file: Option<PathBuf>,
+    },
+    /// Read members or bookings from a file: all of them, or none
+    #[command(
+        subcommand,
+        after_help = "Examples:
+  reservo-server import members members.csv --dry-run
+  reservo-server import bookings studio.ics --room studio"
+    )]
+    Import(Import),
+    /// Write members, bookings or charges to stdout
+    #[command(after_help = "Examples:
+  reservo-server export charges --month 2027-03 > march.csv
+  reservo-server export bookings --format ics --from today > bookings.ics")]
+    Export(Export),
+    /// Write everything to one new file, even while servers run
+    Backup {
+        /// It must not exist yet
+        file: PathBuf,
+    },
+    /// Fill a database that has no members or bookings from a backup
+    Restore {
+        /// The backup
+        file: PathBuf,
+    },
+    /// Print completions for a shell
+    #[command(after_help = "Example:\n  source <(reservo-server completions bash)")]
+    Completions { shell: clap_complete::Shell },
 }
 
 impl Default for Command {
@@ -83,4 +140,97 @@ pub(crate) enum Venue {
         #[arg(long)]
         start_afresh: bool,
     },
+}
+
+#[derive(Args)]
+pub(crate) struct Register {
+    #[arg(value_parser = one_of(Host::ALL.map(|host| (host.as_str(), host))))]
+    pub host: Host,
+    /// user: you, everywhere. project: whoever opens this folder. local: you, in this folder (Claude Code)
+    #[arg(long, default_value = "user", value_parser = one_of(Scope::ALL.map(|scope| (scope.as_str(), scope))))]
+    pub scope: Scope,
+    /// Connect to a shared service, with the token in the variable RESERVO_TOKEN
+    #[arg(long)]
+    pub url: Option<url::Url>,
+    /// With --url: sign in through the venue's provider, without a token
+    #[arg(long, requires = "url")]
+    pub oauth: bool,
+    /// Print the entry, and write nothing
+    #[arg(long)]
+    pub print: bool,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Import {
+    /// From CSV or JSON with the column email, and any of name, company, tier, role and active
+    Members(Source),
+    /// From iCalendar, or from CSV or JSON with the columns room, start, and end or duration_minutes
+    Bookings(Bookings),
+}
+
+#[derive(Args)]
+pub(crate) struct Source {
+    pub file: PathBuf,
+    /// Say what would happen, and store nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Store the rows that are fine, and list the others
+    #[arg(long)]
+    pub skip_invalid: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Bookings {
+    #[command(flatten)]
+    pub source: Source,
+    /// The room of every event in a calendar, and of each row that names none
+    #[arg(long, value_name = "ID")]
+    pub room: Option<String>,
+    /// Only what ends after this
+    #[arg(long, default_value = "now", value_name = "DATE")]
+    pub from: String,
+    /// Only what starts by this [default: a year ahead]
+    #[arg(long, value_name = "DATE")]
+    pub to: Option<String>,
+    /// Price them by the venue's rules. Otherwise they are free
+    #[arg(long)]
+    pub charge: bool,
+    /// How to read a date such as 03/04/2027
+    #[arg(long, value_parser = one_of([("dmy", DateOrder::Dmy), ("mdy", DateOrder::Mdy), ("ymd", DateOrder::Ymd)]))]
+    pub date_order: Option<DateOrder>,
+}
+
+#[derive(Args)]
+pub(crate) struct Export {
+    pub what: Records,
+    #[arg(long, default_value = "csv")]
+    pub format: Format,
+    /// From this day or time on [default: the beginning]
+    #[arg(long, value_name = "DATE")]
+    pub from: Option<String>,
+    /// Up to this time, or the end of this day [default: the end]
+    #[arg(long, value_name = "DATE")]
+    pub to: Option<String>,
+    /// One whole month, such as 2027-03
+    #[arg(long, conflicts_with_all = ["from", "to"])]
+    pub month: Option<String>,
+    /// Which bookings [default: confirmed, but all for ics, so that calendars learn of cancellations]
+    #[arg(long, value_parser = one_of([
+        ("confirmed", StatusFilter::Confirmed), ("cancelled", StatusFilter::Cancelled), ("all", StatusFilter::All),
+    ]))]
+    pub status: Option<StatusFilter>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(crate) enum Records {
+    Members,
+    Bookings,
+    Charges,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(crate) enum Format {
+    Csv,
+    Json,
+    Ics,
 }

@@ -3,6 +3,7 @@
 mod cli;
 mod commands;
 mod logging;
+mod progress;
 mod settings;
 
 use std::io::{ErrorKind, Write};
@@ -23,7 +24,12 @@ pub fn main() -> ExitCode {
     match outcome {
         Ok(code) => code,
         // The reader has what it wanted, as with `| head`.
-        Err(error) if error.downcast_ref::<std::io::Error>().is_some_and(|it| it.kind() == ErrorKind::BrokenPipe) => {
+        Err(error)
+            if error
+                .chain()
+                .filter_map(|it| it.downcast_ref())
+                .any(|it: &std::io::Error| it.kind() == ErrorKind::BrokenPipe) =>
+        {
             ExitCode::SUCCESS
         }
         Err(error) => {

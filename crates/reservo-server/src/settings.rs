@@ -102,7 +102,7 @@ pub(crate) fn data_folder() -> Result<PathBuf, Usage> {
     }))
 }
 
-fn default_location() -> Result<Location, Usage> {
+pub(crate) fn default_location() -> Result<Location, Usage> {
     Ok(Location::File(data_folder()?.join("reservo.db")))
 }
 
@@ -113,7 +113,7 @@ fn log_filter(text: &str) -> Result<Targets, String> {
     filter.ok_or("must be off, error, warn, info, debug or trace, or a list such as warn,reservo_store=debug".into())
 }
 
-fn machine_zone() -> String {
+pub(crate) fn machine_zone() -> String {
     let system = jiff::tz::TimeZone::try_system().ok();
     let name = system.as_ref().and_then(|zone| zone.iana_name()).filter(|name| Zone::named(name).is_some());
     name.map(str::to_owned).unwrap_or_else(|| {

@@ -19,6 +19,15 @@ pub enum Location {
     File(PathBuf),
 }
 
+impl Location {
+    /// The value of `RESERVO_DATABASE` that names it, password and all.
+    pub fn setting(&self) -> String {
+        match self {
+            Self::File(path) => path.display().to_string(),
+        }
+    }
+}
+
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -99,10 +108,14 @@ impl Database {
         let outcome = connection.begin(access).and_then(|()| {
             let transaction = Transaction::new(&*connection, current_venue(&mut self.venue, &*connection)?, access);
             let answer = work(&transaction);
-            transaction.into_failure().map_or(Ok(()), Err)?;
-            if answer.is_ok() { connection.commit().map(|()| answer) } else { Ok(answer) }
+            if transaction.verdict()? && answer.is_ok() {
+                connection.commit()?;
+            } else {
+                connection.rollback();
+            }
+            Ok(answer)
         });
-        if !matches!(outcome, Ok(Ok(_))) {
+        if outcome.is_err() {
             connection.rollback();
         }
         if matches!(outcome, Ok(_) | Err(StoreError::Locked | StoreError::Full | StoreError::Refused(_))) {

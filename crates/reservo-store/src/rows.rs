@@ -84,14 +84,8 @@ pub(crate) fn booking_values(booking: &Booking) -> [Value<'_>; 32] {
     let steps: Vec<_> = terms.steps.iter().map(|step| (step.notice_minutes, step.percent.0)).collect();
     values![
         booking.id,
-        match booking.kind {
-            Kind::Booking => "booking",
-            Kind::Block => "block",
-        },
-        match booking.status {
-            Status::Confirmed => "confirmed",
-            Status::Cancelled(_) => "cancelled",
-        },
+        booking.kind.as_str(),
+        booking.status.as_str(),
         &booking.room,
         booking.interval.start(),
         booking.interval.end(),

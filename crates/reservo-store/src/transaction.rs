@@ -33,6 +33,7 @@ pub struct Transaction<'a> {
     connection: &'a dyn Connection,
     venue: &'a Venue,
     access: Access,
+    is_discarded: Cell<bool>,
     failure: RefCell<Option<StoreError>>,
     pub(crate) last_id: Cell<Option<i64>>,
     /// The calls that share a transaction mostly share a caller.
@@ -41,7 +42,15 @@ pub struct Transaction<'a> {
 
 impl<'a> Transaction<'a> {
     pub(crate) fn new(connection: &'a dyn Connection, venue: &'a Venue, access: Access) -> Self {
-        Self { connection, venue, access, failure: None.into(), last_id: None.into(), last_member: None.into() }
+        Self {
+            connection,
+            venue,
+            access,
+            is_discarded: false.into(),
+            failure: None.into(),
+            last_id: None.into(),
+            last_member: None.into(),
+        }
     }
 
     /// The venue as it was when the transaction began.
@@ -69,6 +78,11 @@ impl<'a> Transaction<'a> {
             self.last_member.take();
         }
         Ok(decision.answer)
+    }
+
+    /// Makes this a dry run: it goes on seeing its own changes, and is rolled back at its end.
+    pub fn discard(&self) {
+        self.is_discarded.set(true);
     }
 
     /// Deletes every record, and replaces the venue.
@@ -108,8 +122,9 @@ impl<'a> Transaction<'a> {
         self.failure.replace(Some(failure));
     }
 
-    pub(crate) fn into_failure(self) -> Option<StoreError> {
-        self.failure.into_inner()
+    /// Whether it is to be committed.
+    pub(crate) fn verdict(self) -> Result<bool> {
+        self.failure.into_inner().map_or(Ok(!self.is_discarded.get()), Err)
     }
 }
 

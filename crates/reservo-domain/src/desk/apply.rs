@@ -9,8 +9,6 @@ use crate::{
     StatusFilter, Unit, Venue,
 };
 
-const PAGE: u32 = 1000;
-
 /// The answer to replacing the venue.
 #[derive(Clone, Debug)]
 pub struct Applied {
@@ -63,14 +61,16 @@ impl Desk<'_> {
                 obstacles.note(format!("the tier `{}` is removed, but has members", member.tier), &member.email);
             }
         }
-        self.each_booking_to_come(&mut |booking| {
+        let window = Interval::new(self.now, Moment::MAX).unwrap_or(Interval::ALL);
+        for booking in self.all_bookings(window, StatusFilter::Confirmed)? {
+            let booking = booking?;
             if new.zone().name() != self.venue.zone().name() {
                 let zone = self.venue.zone().name();
                 obstacles.note(format!("the time zone must stay {zone} while there are bookings to come"), booking.id);
             }
             let Some(room) = new.room_by_id(&booking.room) else {
-                return obstacles
-                    .note(format!("the room `{}` is removed, but has bookings to come", booking.room), booking.id);
+                obstacles.note(format!("the room `{}` is removed, but has bookings to come", booking.room), booking.id);
+                continue;
             };
             warn(new, room, &booking, &mut warnings);
             match units_in(room, &booking) {
@@ -78,7 +78,7 @@ impl Desk<'_> {
                 Some(units) if units != booking.units => reseated.push((booking.clone(), Booking { units, ..booking })),
                 Some(_) => {}
             }
-        })?;
+        }
         Desk { venue: new, caller: None, ..*self }.check_reseated(&reseated, &mut obstacles)?;
         match obstacles.into_lines() {
             obstacles if !obstacles.is_empty() => Err(Error::VenueInUse { obstacles }),
@@ -86,24 +86,6 @@ impl Desk<'_> {
                 answer: Applied { differences: self.venue.differences(new), warnings: warnings.into_lines() },
                 changes: ChangeSet { venue: Some(new.clone()), replaced: reseated, ..ChangeSet::default() },
             }),
-        }
-    }
-
-    fn each_booking_to_come(&self, visit: &mut dyn FnMut(Booking)) -> Result<()> {
-        let window = Interval::new(self.now, Moment::MAX).unwrap_or(Interval::ALL);
-        let filter = BookingFilter { window, status: StatusFilter::Confirmed, ..BookingFilter::ALL };
-        self.each_booking(filter, visit)
-    }
-
-    /// Reads page by page, so that memory does not grow with the list.
-    pub(super) fn each_booking(&self, mut filter: BookingFilter, visit: &mut dyn FnMut(Booking)) -> Result<()> {
-        loop {
-            let page = self.ledger.bookings(&BookingFilter { limit: PAGE, ..filter })?;
-            filter.after = page.get(PAGE as usize - 1).map(|last| (last.interval.start(), last.id));
-            page.into_iter().for_each(&mut *visit);
-            if filter.after.is_none() {
-                return Ok(());
-            }
         }
     }
 

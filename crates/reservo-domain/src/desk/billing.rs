@@ -65,10 +65,7 @@ impl<'a> Desk<'a> {
             None => self.caller.clone().ok_or_else(|| Error::argument("member", "is required at the front desk"))?,
         };
         let month = match month {
-            Some(text) => {
-                (format!("{}-01", text.trim()).parse::<Date>().ok().filter(|it| (1980..3000).contains(&it.year())))
-                    .ok_or_else(|| Error::argument("month", "must be a year and a month, such as 2027-03"))?
-            }
+            Some(text) => self.read_month(text)?,
             None => self.venue.zone().date(self.now).first_of_month(),
         };
         let (window, party, mut lines) = (self.venue.zone().month(month), self.member_party(&member), Vec::new());

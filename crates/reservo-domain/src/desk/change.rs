@@ -47,6 +47,8 @@ pub struct Changed {
     pub unavailable: Vec<Unavailable>,
     /// What is owed more, or less.
     pub price_difference: Money,
+    /// The request repeated the last change of its series, and was not looked at again.
+    pub is_repeat: bool,
 }
 
 /// What a request names, resolved against the named booking.
@@ -83,14 +85,19 @@ impl<'a> Desk<'a> {
         }
         let edit = self.edit(&named, request)?;
         let expected_total = request.expected_total.map(|total| self.money("expected_total", total)).transpose()?;
-        let mut answer =
-            Changed { booking: named.clone(), count: 0, unavailable: Vec::new(), price_difference: Money::ZERO };
+        let mut answer = Changed {
+            booking: named.clone(),
+            count: 0,
+            unavailable: Vec::new(),
+            price_difference: Money::ZERO,
+            is_repeat: false,
+        };
 
         // Moving by days is not the same the second time, so a series remembers its last change.
         let series = named.series.map(|id| self.ledger.series(id)).transpose()?.flatten();
         let fingerprint = edit.fingerprint(&named, request);
         if series.as_ref().is_some_and(|series| series.last_change.as_ref() == Some(&fingerprint)) {
-            return Ok(Decision::unchanged(answer));
+            return Ok(Decision::unchanged(Changed { is_repeat: true, ..answer }));
         }
 
         let mut targets = self.in_scope(&named, request.scope)?;
@@ -175,42 +182,57 @@ impl<'a> Desk<'a> {
         }
         let room = self.venue.room(&after.room)?;
         request::quantity(room, Some(after.quantity))?;
-        // An extra that the venue has since dropped stays paid for, but cannot be priced afresh.
+        // An old extra that today's rules cannot price stays paid for, as long as the booking is not priced afresh.
         let stays = (&after.room, after.interval.start()) == (&before.room, before.interval.start());
-        let keeps_price = stays
-            && (before.is_locked(self.now) || (after.interval, after.attendees) == (before.interval, before.attendees));
-        let mut ids = after.extras.clone();
-        ids.retain(|id| !keeps_price || self.venue.extras().iter().any(|extra| extra.id == *id));
-        let extras = self.extras(&ids, after.attendees.or(keeps_price.then_some(0)))?;
+        let is_same_size = (after.interval, after.attendees) == (before.interval, before.attendees);
+        let keeps_price = stays && (before.is_locked(self.now) || is_same_size);
+        let is_dropped =
+            |id: &String| before.extras.contains(id) && self.extras(std::slice::from_ref(id), after.attendees).is_err();
+        let ids: Vec<_> = after.extras.iter().filter(|id| !(keeps_price && is_dropped(id))).cloned().collect();
+        let extras = self.extras(&ids, after.attendees)?;
         Ok(Move { before, after, room, extras })
     }
 
     /// Decides the moves together. A skipped one stays in the others' way, so they are decided again until none fails.
     fn decide_moves(&self, wishes: &[Wish], skip_unavailable: bool) -> Result<Outcomes> {
-        wishes.iter().try_for_each(Wish::check_size)?;
+        wishes.iter().try_for_each(|wish| wish.check_size(wishes.len() > 1))?;
         let Some(window) = wishes.iter().map(|wish| wish.interval).reduce(Interval::spanning) else {
             return Ok(Outcomes::default());
         };
-        let (stored, mut failures) =
-            (Planner::new(self, wishes.iter().map(|wish| wish.room), window)?, BTreeMap::new());
+        let stored = Planner::new(self, wishes.iter().map(|wish| wish.room), window)?;
+        let (mut failures, mut round) = (BTreeMap::new(), 0);
         loop {
             let (mut planner, mut placements) = (stored.clone(), BTreeMap::new());
-            let moving: Vec<_> = wishes.iter().enumerate().filter(|(index, _)| !failures.contains_key(index)).collect();
+            let mut moving: Vec<_> =
+                wishes.iter().enumerate().filter(|(index, _)| !failures.contains_key(index)).collect();
+            // When each skipped one blocks the one before it, going backwards finds them all in one round.
+            let is_backwards = round > 0 && round % 2 == 0;
+            if is_backwards {
+                moving.reverse();
+            }
+            // Those that give time up go first, so that the others can have it.
+            moving.sort_by_key(|(_, wish)| wish.needs_no_new_time().is_none());
             for (_, wish) in moving.iter().filter(|(_, wish)| wish.needs_no_new_time().is_none()) {
                 planner.release(wish)?;
             }
             for &(index, wish) in &moving {
                 match planner.decide(wish)?.outcome {
                     Ok(placement) => {
-                        planner.take(wish, &placement)?;
+                        planner.take(wish, &placement, wish.old().map(|old| old.id))?;
                         placements.insert(index, placement);
                     }
-                    Err(error) => _ = failures.insert(index, error),
+                    Err(error) => {
+                        failures.insert(index, error);
+                        if skip_unavailable {
+                            planner.put_back(wish)?;
+                        }
+                    }
                 }
             }
-            if placements.len() == moving.len() || !skip_unavailable {
+            if (placements.len() == moving.len() && !is_backwards) || !skip_unavailable {
                 return Ok((placements, failures));
             }
+            round += 1;
         }
     }
 }
@@ -243,7 +265,7 @@ impl Edit<'_> {
         let (room, start) = (self.room.map(|room| &room.id), self.start.map(Moment::seconds));
         let end = self.minutes.map(|_| self.named_interval.end().seconds());
         let what = (room, start, end, &self.title, self.attendees, &self.extras);
-        format!("{} {:?} {} {what:?}", named.id, request.scope, request.overriding)
+        format!("{} {:?} {} {} {what:?}", named.id, request.scope, request.skip_unavailable, request.overriding)
     }
 }
 

@@ -1,7 +1,10 @@
 //! Reading bookings, one or many.
 
 use super::{Cancelled, Desk, request};
-use crate::{Booking, BookingFilter, BookingId, Error, Event, Identity, Moment, Result, StatusFilter};
+use crate::{Booking, BookingFilter, BookingId, Error, Event, Identity, Interval, Moment, Result, StatusFilter};
+
+/// How many bookings a long list reads at a time.
+const PAGE: u32 = 1000;
 
 /// Which bookings to list. Members get only their own.
 #[derive(Clone, Copy, Debug, Default)]
@@ -104,6 +107,30 @@ impl Desk<'_> {
             limit: limit + 1,
         })?;
         Ok(Page::cut(bookings, limit, |last| format!("{}.{}", last.interval.start().seconds(), last.id)))
+    }
+
+    /// Everyone's bookings that overlap a window, by start. It reads them page by page as it is consumed. For staff.
+    pub fn all_bookings(
+        &self,
+        window: Interval,
+        status: StatusFilter,
+    ) -> Result<impl Iterator<Item = Result<Booking>>> {
+        self.require_staff("see everyone's bookings")?;
+        Ok(self.stream(BookingFilter { window, status, ..BookingFilter::ALL }))
+    }
+
+    fn stream<'f>(&'f self, filter: BookingFilter<'f>) -> impl Iterator<Item = Result<Booking>> {
+        let mut next = Some(BookingFilter { limit: PAGE, ..filter });
+        let pages = std::iter::from_fn(move || {
+            let page = self.ledger.bookings(&next.take()?);
+            let last = page.as_ref().ok().and_then(|page| page.get(PAGE as usize - 1));
+            next =
+                last.map(|last| BookingFilter { after: Some((last.interval.start(), last.id)), limit: PAGE, ..filter });
+            Some(page)
+        });
+        pages.flat_map(|page| {
+            page.map_or_else(|failure| vec![Err(failure.into())], |page| page.into_iter().map(Ok).collect())
+        })
     }
 
     /// One booking that the caller may see.

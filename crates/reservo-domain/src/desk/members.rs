@@ -67,6 +67,12 @@ impl Desk<'_> {
         Ok(Page::cut(members, limit, |last| last.email.to_string()))
     }
 
+    /// Every member, by email. For staff.
+    pub fn all_members(&self) -> Result<Vec<Member>> {
+        self.require_staff("list members")?;
+        Ok(self.ledger.members(&MemberFilter::ALL)?)
+    }
+
     /// The member with this email or full name, or the caller for `me`. Members can name only themselves.
     pub fn named_member(&self, name: &str) -> Result<Member> {
         let (email, key) = (Email::parse(name), text::name_key(&text::echo(name)));

@@ -6,6 +6,7 @@ mod block;
 mod book;
 mod cancel;
 mod change;
+mod import;
 mod journal;
 mod listing;
 mod members;
@@ -24,6 +25,7 @@ pub use block::BlockRequest;
 pub use book::{Booked, BookingRequest, SeriesOutcome};
 pub use cancel::{CancelRequest, Cancelled};
 pub use change::{ChangeRequest, Changed};
+pub use import::{BookingRow, Importer, RowOutcome};
 pub use listing::{Details, ListRequest, Page};
 pub use members::{MemberUpdate, Saved};
 pub use quote::Quote;
@@ -32,7 +34,7 @@ pub use request::{Period, Scope, Whom};
 pub use schedule::{Busy, RoomSchedule};
 pub use search::{Found, Offer, SearchRequest};
 
-use crate::time::{Reading, named_days};
+use crate::time::{Reading, YEARS, named_days};
 use crate::{
     Booking, BookingId, Email, Error, Identity, Interval, Ledger, LocalTime, Member, Moment, Result, Role, TimeProblem,
     Venue, text,
@@ -124,6 +126,13 @@ impl<'a> Desk<'a> {
 
     fn read(&self, argument: &'static str, text: &str) -> Result<Reading> {
         Reading::parse(text, self.venue, self.now).map_err(|problem| invalid_time(argument, text, problem))
+    }
+
+    /// Reads a month such as `2027-03`, and gives its first day.
+    pub fn read_month(&self, text: &str) -> Result<jiff::civil::Date> {
+        let first = format!("{}-01", text.trim()).parse::<jiff::civil::Date>().ok();
+        (first.filter(|date| YEARS.contains(&date.year())))
+            .ok_or_else(|| Error::argument("month", "must be a year and a month, such as 2027-03"))
     }
 
     /// The window from one time to another, of at most so many days.

@@ -45,7 +45,7 @@ impl Plan {
 
 impl Desk<'_> {
     pub(super) fn dates(&self, wish: &Wish, repeat: Option<&str>) -> Result<Dates> {
-        wish.check_size()?;
+        wish.check_size(repeat.is_some())?;
         let first = wish.interval;
         let Some(repeat) = repeat else { return Ok(Dates { rule: None, first, occurrences: vec![Ok(first)] }) };
         let invalid = |problem: String| Error::argument("repeat", problem);
@@ -57,12 +57,16 @@ impl Desk<'_> {
             return Err(invalid(format!("must have `start` as its first date, but does not name {}", start.day())));
         }
         let instant = |wall| self.venue.zone().rules().to_timestamp(wall).map_or(Moment::MAX, Moment::from);
+        let too_many = || invalid(format!("may have at most {MAX_OCCURRENCES} dates, within {MAX_YEARS} years"));
         let mut occurrences = Vec::new();
         for wall in rule.starts(start.wall(), instant).map_err(invalid)? {
             if occurrences.len() == MAX_OCCURRENCES || wall.year() > start.wall().year() + MAX_YEARS {
-                return Err(invalid(format!("may have at most {MAX_OCCURRENCES} dates, within {MAX_YEARS} years")));
+                return Err(too_many());
             }
             occurrences.push(if occurrences.is_empty() { Ok(first) } else { self.occurrence(wall, first.minutes()) });
+        }
+        if rule.falls_short(occurrences.len()) {
+            return Err(too_many());
         }
         if occurrences.is_empty() {
             return Err(invalid("has an UNTIL that is before `start`".into()));
@@ -122,7 +126,7 @@ impl Planner<'_> {
             match verdict.outcome {
                 Ok(placement) => {
                     if index + 1 < occurrences.len() {
-                        self.take(&wish, &placement)?;
+                        self.take(&wish, &placement, None)?;
                     }
                     plan.placed.push((wish.interval, placement));
                 }
@@ -147,14 +151,19 @@ impl Planner<'_> {
         ids.sort_unstable();
         ids.dedup();
         let mut twins = self.desk.ledger.bookings_by_id(&ids)?;
-        let (holder, guest_key) = (&wish.party.holder, wish.party.holder.guest().map(text::name_key));
-        twins.retain(|it| {
-            (it.kind, &it.room, it.quantity, it.attendees) == (wish.kind, &wish.room.id, wish.quantity, wish.attendees)
-                && (it.holder.member(), it.title.as_deref()) == (holder.member(), title)
-                && it.holder.guest().map(text::name_key) == guest_key
-                && it.extras.len() == wish.extras.len()
-                && wish.extras.iter().all(|extra| it.extras.contains(&extra.id))
-        });
+        twins.retain(|booking| wish.is_twin_of(booking, title));
         Ok(twins)
+    }
+}
+
+impl Wish<'_> {
+    /// Whether the booking is what this wish would make, the time aside.
+    pub(super) fn is_twin_of(&self, booking: &Booking, title: Option<&str>) -> bool {
+        let Booking { kind, room, quantity, attendees, holder, extras, .. } = booking;
+        (*kind, room, *quantity, *attendees) == (self.kind, &self.room.id, self.quantity, self.attendees)
+            && (holder.member(), booking.title.as_deref()) == (self.party.holder.member(), title)
+            && holder.guest().map(text::name_key) == self.party.holder.guest().map(text::name_key)
+            && extras.len() == self.extras.len()
+            && self.extras.iter().all(|extra| extras.contains(&extra.id))
     }
 }

@@ -130,8 +130,11 @@ impl<'a> Planner<'a> {
     /// Takes a booking out of everyone's way.
     pub(super) fn vacate(&mut self, booking: &Booking) {
         for unit in &booking.units {
-            if let Some(timeline) = self.timelines.get_mut(unit) {
-                timeline.retain(|taken| taken.booking != Some(booking.id));
+            let Some(timeline) = self.timelines.get_mut(unit) else { continue };
+            let first = timeline.partition_point(|taken| taken.interval < booking.interval);
+            let mut same_time = timeline[first..].iter().take_while(|taken| taken.interval == booking.interval);
+            if let Some(offset) = same_time.position(|taken| taken.booking == Some(booking.id)) {
+                timeline.remove(first + offset);
             }
         }
     }
@@ -150,9 +153,16 @@ impl<'a> Planner<'a> {
         Ok(())
     }
 
+    /// Undoes [`release`](Self::release), for a booking that stays where it was.
+    pub(super) fn put_back(&mut self, wish: &Wish) -> Result<()> {
+        let Some(old) = wish.old() else { return Ok(()) };
+        let room = self.desk.venue.room_by_id(&old.room).unwrap_or(wish.room);
+        let placement = Placement { units: old.units.clone(), price: old.price, paid_minutes: old.paid_minutes };
+        self.take(&Wish { room, interval: old.interval, ..*wish }, &placement, Some(old.id))
+    }
+
     /// Counts a decided wish, so that the next one is decided against it.
-    pub(super) fn take(&mut self, wish: &Wish, placement: &Placement) -> Result<()> {
-        let booking = wish.old().map(|old| old.id);
+    pub(super) fn take(&mut self, wish: &Wish, placement: &Placement, booking: Option<BookingId>) -> Result<()> {
         wish.old().inspect(|old| self.vacate(old));
         self.occupy(wish.room, &placement.units, booking, wish.kind, wish.interval);
         if let Some(member) = wish.metered_member() {

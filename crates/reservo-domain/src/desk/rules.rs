@@ -74,7 +74,7 @@ impl<'a> Wish<'a> {
     /// The member, if a quota or an allowance counts their minutes.
     pub(super) fn metered_member(&self) -> Option<&'a Email> {
         let is_metered = self.party.allowance_minutes > 0 || self.party.tier.max_minutes_per_week.is_some();
-        self.party.holder.member().filter(|_| is_metered)
+        self.party.holder.member().filter(|_| is_metered && !self.complimentary)
     }
 
     pub(super) fn quota_minutes(&self) -> u64 {
@@ -104,19 +104,21 @@ impl<'a> Wish<'a> {
     }
 
     /// Refuses a length that nothing may have, before any work is spent on it.
-    pub(super) fn check_size(&self) -> Result<()> {
-        let max_minutes = if self.kind == Kind::Block { MAX_BLOCK_MINUTES - 60 } else { self.room.max_minutes };
-        require(self.interval.minutes() <= MAX_BLOCK_MINUTES, || Error::TooLong {
-            minutes: self.interval.minutes(),
-            max_minutes,
-        })
+    ///
+    /// One overlong booking is still priced, so that its quote can name the first rule that it breaks.
+    pub(super) fn check_size(&self, is_series: bool) -> Result<()> {
+        let (limit, max_minutes) = match self.kind {
+            Kind::Block => (MAX_BLOCK_MINUTES, MAX_BLOCK_MINUTES - 60),
+            Kind::Booking => (if is_series { MAX_BOOKING_MINUTES } else { MAX_BLOCK_MINUTES }, self.room.max_minutes),
+        };
+        require(self.interval.minutes() <= limit, || Error::TooLong { minutes: self.interval.minutes(), max_minutes })
     }
 }
 
 impl Planner<'_> {
     /// Decides one wish. The outer error means that it could not be decided at all.
     pub(super) fn decide(&mut self, wish: &Wish) -> Result<Verdict> {
-        wish.check_size()?;
+        wish.check_size(false)?;
         let (price, paid_minutes) = self.price(wish)?;
         match self.admit(wish) {
             Err(failure @ Error::Ledger(_)) => Err(failure),
@@ -272,7 +274,8 @@ impl Planner<'_> {
         // What is kept stays paid for. Only what goes beyond it is added.
         let added_minutes = minutes.saturating_sub(old.paid_minutes);
         let adds_extra = wish.extras.iter().any(|extra| !old.extras.contains(&extra.id));
-        if !wish.alters_price() || !(added_minutes > 0 || adds_extra || wish.attendees > old.attendees) {
+        let takes_more = minutes > old.interval.minutes() || adds_extra || wish.attendees > old.attendees;
+        if !wish.alters_price() || !takes_more {
             return Ok((old.price, old.paid_minutes));
         }
         let paid = Interval::new(wish.interval.start(), wish.interval.start().plus(old.paid_minutes.min(minutes)));

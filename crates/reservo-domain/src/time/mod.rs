@@ -9,7 +9,7 @@ mod zone;
 
 pub use interval::{Interval, Moment};
 pub use local::LocalTime;
-pub(crate) use reading::{Reading, named_days};
+pub(crate) use reading::{Reading, YEARS, named_days};
 pub use recurrence::Rule;
 pub(crate) use weekly::parse_days;
 pub use weekly::{DailyHours, Weekly};

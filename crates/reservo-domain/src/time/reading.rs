@@ -6,7 +6,7 @@ use jiff::fmt::temporal::Pieces;
 use super::{Moment, Zone, add_days};
 use crate::{TimeProblem, Venue};
 
-const YEARS: std::ops::RangeInclusive<i16> = 1980..=2999;
+pub(crate) const YEARS: std::ops::RangeInclusive<i16> = 1980..=2999;
 
 /// What a text names. What a whole day means depends on the argument that it was given for.
 pub(crate) enum Reading {

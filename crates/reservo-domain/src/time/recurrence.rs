@@ -72,6 +72,16 @@ impl Rule {
         if !matches!(part("FREQ"), Some("DAILY" | "WEEKLY" | "MONTHLY" | "YEARLY")) {
             return Err("needs FREQ=DAILY, WEEKLY, MONTHLY or YEARLY".into());
         }
+        let has_zero =
+            |list: &str| list.split(',').any(|item| item.trim_end_matches(char::is_alphabetic).parse() == Ok(0));
+        if ["BYDAY", "BYMONTHDAY"].into_iter().filter_map(part).any(has_zero) {
+            return Err("counts days from 1, or from -1 at the end, and never 0".into());
+        }
+        if matches!(part("FREQ"), Some("DAILY" | "WEEKLY"))
+            && part("BYDAY").is_some_and(|days| days.contains(char::is_numeric))
+        {
+            return Err("can number a weekday only with FREQ=MONTHLY or YEARLY".into());
+        }
         let positive = |name| {
             let number = |value: &str| value.parse::<u16>().ok().filter(|number| *number > 0).map(usize::from);
             part(name).map(|value| number(value).ok_or(format!("needs {name} to be from 1 to 65535"))).transpose()
@@ -88,6 +98,11 @@ impl Rule {
     /// Whether it has `COUNT` or `UNTIL`.
     pub fn ends(&self) -> bool {
         self.count.is_some() || self.until.is_some()
+    }
+
+    /// Whether it asks for more dates than these, which happens when the calendar ends before it does.
+    pub(crate) fn falls_short(&self, found: usize) -> bool {
+        self.until.is_none() && self.count > Some(found)
     }
 
     /// Whether the rule, begun at `start`, names `start` itself. This is quick even if the rule names no date at all.

@@ -29,7 +29,7 @@ pub(super) fn run(command: cli::Venue, settings: &Settings) -> anyhow::Result<()
 }
 
 fn read(file: &Path) -> anyhow::Result<Venue> {
-    let parse = || anyhow::Ok(Venue::parse(&std::fs::read_to_string(file)?)?);
+    let parse = || anyhow::Ok(Venue::parse(&reservo_files::read_text(file)?)?);
     parse().with_context(|| file.display().to_string())
 }
 

@@ -45,7 +45,12 @@ pub(super) struct Output {
     /// The dates that were skipped.
     unavailable: Vec<UnavailableView>,
     price_difference: Text<Amount>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<&'static str>,
 }
+
+const REPEATED: &str = "This was the last change of its series, so nothing more was done. Any dates that it skipped can \
+be changed one by one.";
 
 pub(super) fn run(desk: &Desk, input: Input) -> Result<Decision<Output>> {
     let decision = desk.change(&ChangeRequest {
@@ -63,6 +68,7 @@ pub(super) fn run(desk: &Desk, input: Input) -> Result<Decision<Output>> {
     Ok(decision.map(|done| Output {
         booking: BookingView::new(desk.venue(), done.booking),
         changed: done.count,
+        note: done.is_repeat.then_some(REPEATED),
         unavailable: UnavailableView::all(&done.unavailable),
         price_difference: Text(desk.venue().amount(done.price_difference)),
     }))

@@ -1,0 +1,131 @@
+//! Writes members, bookings and charges while it reads them, so that memory does not grow with their number.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+
+use reservo_domain::{BillLine, Booking, Desk, Interval, Member, StatusFilter, Venue};
+
+use crate::CalendarWriter;
+use crate::table::{Cell, TableWriter};
+
+/// The form of a table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// With a header. Text that a spreadsheet would run as a formula gets an apostrophe before it.
+    Csv,
+    /// An array with one object on each line.
+    Json,
+}
+
+/// Why an export stopped.
+#[derive(Debug, thiserror::Error)]
+pub enum ExportError {
+    /// The caller is not staff, or the ledger failed.
+    #[error(transparent)]
+    Refused(#[from] reservo_domain::Error),
+    /// The output failed.
+    #[error("the output cannot be written")]
+    Io(#[from] io::Error),
+}
+
+type Result = std::result::Result<(), ExportError>;
+
+fn table<W: Write>(format: Format, out: W, columns: &'static [&'static str]) -> io::Result<TableWriter<W>> {
+    match format {
+        Format::Csv => TableWriter::csv(out, columns),
+        Format::Json => TableWriter::json(out, columns),
+    }
+}
+
+/// Every member, by email.
+pub fn members(desk: &Desk, format: Format, out: impl Write) -> Result {
+    let members = desk.all_members()?;
+    let mut table = table(format, out, &["email", "name", "company", "tier", "role", "active"])?;
+    for Member { email, name, company, tier, role, active } in &members {
+        let texts = [Some(email.as_str()), name.as_deref(), company.as_deref(), Some(tier), Some(role.as_str())];
+        table.row(&texts.into_iter().map(Cell::text).chain([Cell::Plain(active.to_string())]).collect::<Vec<_>>())?;
+    }
+    Ok(table.finish()?)
+}
+
+/// The bookings and blocks that overlap the window, by start.
+pub fn bookings(desk: &Desk, window: Interval, status: StatusFilter, format: Format, out: impl Write) -> Result {
+    const COLUMNS: [&str; 14] = [
+        "id",
+        "kind",
+        "status",
+        "room",
+        "start",
+        "end",
+        "member",
+        "guest",
+        "title",
+        "attendees",
+        "quantity",
+        "extras",
+        "series",
+        "total",
+    ];
+    let bookings = desk.all_bookings(window, status)?;
+    let mut table = table(format, out, &COLUMNS)?;
+    for booking in bookings {
+        table.row(&booking_cells(desk.venue(), &booking?))?;
+    }
+    Ok(table.finish()?)
+}
+
+fn booking_cells<'a>(venue: &Venue, booking: &'a Booking) -> [Cell<'a>; 14] {
+    [
+        Cell::shown(booking.id),
+        Cell::text(booking.kind.as_str()),
+        Cell::text(booking.status.as_str()),
+        Cell::text(&*booking.room),
+        Cell::shown(venue.zone().local(booking.interval.start())),
+        Cell::shown(venue.zone().local(booking.interval.end())),
+        Cell::text(booking.holder.member().map(|email| email.as_str())),
+        Cell::text(booking.holder.guest()),
+        Cell::text(booking.title.as_deref()),
+        booking.attendees.map_or(Cell::Empty, |heads| Cell::Plain(heads.to_string())),
+        Cell::Plain(booking.quantity.to_string()),
+        if booking.extras.is_empty() { Cell::Empty } else { Cell::shown(booking.extras.join(" ")) },
+        booking.series.map_or(Cell::Empty, Cell::shown),
+        Cell::Amount(venue.amount(booking.price.total).to_string()),
+    ]
+}
+
+/// The bookings and blocks that overlap the window, as iCalendar.
+pub fn calendar(desk: &Desk, window: Interval, status: StatusFilter, out: impl Write) -> Result {
+    let bookings = desk.all_bookings(window, status)?;
+    let mut calendar = CalendarWriter::begin(out, desk.venue(), desk.venue().name())?;
+    for booking in bookings {
+        calendar.event(&booking?)?;
+    }
+    calendar.finish()?;
+    Ok(())
+}
+
+/// The lines that are dated in the window, by date. A guest's have a name and no member.
+pub fn charges(desk: &Desk, window: Interval, format: Format, out: impl Write) -> Result {
+    let (venue, members) = (desk.venue(), desk.all_members()?);
+    let members: HashMap<&str, &Member> = members.iter().map(|member| (member.email.as_str(), member)).collect();
+    let columns = &["date", "member", "name", "company", "booking", "description", "net", "tax", "total"];
+    let (mut table, mut written) = (table(format, out, columns)?, Ok(()));
+    desk.bill_lines(window, &mut |BillLine { at, booking, member, guest, description, owed }| {
+        let known = member.as_deref().and_then(|email| members.get(email));
+        let amount = |money| Cell::Amount(venue.amount(money).to_string());
+        if written.is_ok() {
+            written = table.row(&[
+                Cell::shown(venue.zone().date(at)),
+                Cell::text(member.as_deref()),
+                Cell::text(known.and_then(|member| member.name.as_deref()).or(guest.as_deref())),
+                Cell::text(known.and_then(|member| member.company.as_deref())),
+                Cell::shown(booking),
+                Cell::text(&*description),
+                amount(owed.total - owed.tax),
+                amount(owed.tax),
+                amount(owed.total),
+            ]);
+        }
+    })?;
+    Ok(written.and_then(|()| table.finish())?)
+}

@@ -1,0 +1,136 @@
+//! Finds out why Reservo does not work in a host. It launches only Reservo's entries, and writes to no real database.
+
+use std::collections::HashSet;
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use reservo_domain::{Email, Identity};
+use reservo_hosts::{Entry, HostFile, Launch, Places, Target, Trial};
+use reservo_store::{Access, Database, Location};
+
+use crate::settings::{self, Settings};
+
+pub(super) fn run(file: Option<PathBuf>, settings: &Settings) -> anyhow::Result<ExitCode> {
+    let mut doctor = Doctor { places: super::register::places()?, checked: HashSet::new(), problems: 0, entries: 0 };
+    doctor.check_database(settings.location()?, &settings.identity);
+    match &file {
+        Some(path) => doctor.check_file(&HostFile::at(path, &doctor.places.project), true)?,
+        None => HostFile::all(&doctor.places).iter().try_for_each(|file| doctor.check_file(file, false))?,
+    }
+    if doctor.entries == 0 && doctor.problems == 0 {
+        doctor.problem("Reservo is not registered in any host's file here.", "Run `reservo-server register HOST`.");
+    }
+    Ok(if doctor.problems == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn say(verdict: &str, text: impl std::fmt::Display) {
+    let _ = writeln!(std::io::stdout(), "{verdict:9}{}", text.to_string().replace('\n', "\n         "));
+}
+
+struct Doctor {
+    places: Places,
+    /// The databases and members that have been looked at.
+    checked: HashSet<String>,
+    problems: usize,
+    entries: usize,
+}
+
+impl Doctor {
+    fn problem(&mut self, finding: impl std::fmt::Display, fix: &str) {
+        self.problems += 1;
+        say("problem", finding);
+        say("  fix", fix);
+    }
+
+    fn check_database(&mut self, location: Location, identity: &Identity) {
+        let is_new = matches!(&location, Location::File(path) if !path.exists());
+        let mut database = Database::new(location.clone(), settings::machine_zone);
+        if self.checked.insert(location.setting()) {
+            let describe = |transaction: &reservo_store::Transaction| {
+                transaction.check_integrity()?;
+                let (venue, held) = (transaction.venue(), transaction.contents()?);
+                anyhow::Ok(format!(
+                    "{} ({}). Members: {}. Bookings: {}.",
+                    venue.name(),
+                    venue.zone().name(),
+                    held.members,
+                    held.bookings
+                ))
+            };
+            let outcome = match is_new {
+                true => Ok("it will be created, with the sample venue, when it is first used.".into()),
+                false => database
+                    .transact(Access::Read, describe)
+                    .and_then(|text| database.transact(Access::Write, |_| Ok(text))),
+            };
+            match outcome {
+                Ok(text) => say("ok", format!("database {location}: {text}")),
+                Err(fault) => {
+                    let fix = "Remove that cause, or set RESERVO_DATABASE to a new place and run `reservo-server restore FILE`.";
+                    return self.problem(format!("database {location}: {fault}."), fix);
+                }
+            }
+        }
+        if let Identity::Member(email) = identity
+            && (is_new || database.transact(Access::Read, |it| it.desk(identity, settings::now()).map(drop)).is_err())
+        {
+            let fix = format!("As the front desk, run `reservo-server call save_member email={email} active=true`.");
+            self.problem(format!("{email} is not an active member in {location}."), &fix);
+        }
+    }
+
+    fn check_file(&mut self, file: &HostFile, was_named: bool) -> anyhow::Result<()> {
+        let (path, host, scope) = (file.path.display(), file.host.as_str(), file.scope.as_str());
+        let register = format!("`reservo-server register {host} --scope {scope}`");
+        let entries = match std::fs::read_to_string(&file.path) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound && !was_named => return Ok(()),
+            Ok(text) if !text.contains("reservo") && !was_named => return Ok(()),
+            Ok(text) => file.entries(&text, &|name| std::env::var(name).ok()).map_err(|fault| fault.to_string()),
+            Err(cause) => Err(cause.to_string()),
+        };
+        let entries = entries.unwrap_or_else(|fault| {
+            self.problem(format!("{path}: {fault}."), &format!("Mend the file. {register} writes a right entry."));
+            Vec::new()
+        });
+        for Entry { name, target } in entries {
+            self.entries += 1;
+            let place = format!("{host} ({scope}), {path}");
+            match target {
+                Target::Remote(_) => {
+                    say("skipped", format!("{place}: the entry is remote, so there is nothing to launch."))
+                }
+                Target::Local(launch) => {
+                    let trial =
+                        Trial { folder: &self.places.project, patience: Duration::from_secs(10), report: &|_| {} };
+                    match super::runtime()?.block_on(trial.verify(&name, &launch)) {
+                        Ok(()) => say("ok", format!("{place}: it starts and works, in both eras of the protocol.")),
+                        Err(failure) => self
+                            .problem(format!("{place}: {failure}"), &format!("Remove the entry, and run {register}.")),
+                    }
+                    self.check_settings(&launch, &place, &register)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The trial ran on a scratch database, so the real one is looked at here.
+    fn check_settings(&mut self, launch: &Launch, place: &str, register: &str) -> anyhow::Result<()> {
+        let database = launch.setting("database");
+        let is_relative =
+            |text: &str| !text.contains("://") && !text.starts_with("~/") && Path::new(text).is_relative();
+        let member = launch.setting("member").and_then(Email::parse).map_or(Identity::FrontDesk, Identity::Member);
+        match database.map(settings::location) {
+            Some(_) if database.is_some_and(is_relative) => self.problem(
+                format!("{place}: its database is a relative path, so each folder would get its own bookings."),
+                &format!("Run {register} with --database."),
+            ),
+            Some(Ok(location)) => self.check_database(location, &member),
+            Some(Err(fault)) => self.problem(format!("{place}: its database {fault}."), &format!("Run {register}.")),
+            None => self.check_database(settings::default_location()?, &member),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,68 @@
+use std::io::{self, BufWriter, IsTerminal, Write};
+
+use reservo_domain::{Desk, Interval, Moment, StatusFilter};
+use reservo_files::export;
+use reservo_store::Access;
+
+use crate::cli::{Export, Format, Records};
+use crate::progress::Progress;
+use crate::settings::{Settings, Usage};
+
+pub(super) fn run(options: &Export, settings: &Settings) -> anyhow::Result<()> {
+    if options.what != Records::Bookings && (options.format == Format::Ics || options.status.is_some()) {
+        return Err(Usage("--format ics and --status are only for bookings".into()).into());
+    }
+    settings.at_desk(Access::Read, |desk, _| {
+        desk.require_staff("export")?;
+        let (window, mut out) = (window(desk, options)?, BufWriter::with_capacity(1 << 16, Counted::new()));
+        // Excel reads UTF-8 only after this mark, which a program at the end of a pipe would trip over.
+        if options.format == Format::Csv && stdout_is_new_file() {
+            out.write_all("\u{feff}".as_bytes())?;
+        }
+        let format = if options.format == Format::Json { export::Format::Json } else { export::Format::Csv };
+        Ok(match (options.what, options.format) {
+            (Records::Members, _) => export::members(desk, format, out),
+            (Records::Charges, _) => export::charges(desk, window, format, out),
+            (Records::Bookings, Format::Ics) => {
+                export::calendar(desk, window, options.status.unwrap_or(StatusFilter::All), out)
+            }
+            (Records::Bookings, _) => export::bookings(desk, window, options.status.unwrap_or_default(), format, out),
+        }?)
+    })
+}
+
+fn window(desk: &Desk, options: &Export) -> reservo_domain::Result<Interval> {
+    if let Some(month) = &options.month {
+        return Ok(desk.venue().zone().month(desk.read_month(month)?));
+    }
+    let from = options.from.as_deref().map_or(Ok(Moment::MIN), |from| desk.read_from(from))?;
+    desk.window(from, options.to.as_deref().map_or(Ok(Moment::MAX), |to| desk.read_to(to))?, None)
+}
+
+fn stdout_is_new_file() -> bool {
+    #[cfg(unix)]
+    let handle = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned();
+    #[cfg(windows)]
+    let handle = std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned();
+    handle.and_then(|handle| std::fs::File::from(handle).metadata()).is_ok_and(|file| file.is_file() && file.len() == 0)
+}
+
+/// Stdout, with progress unless the data itself is scrolling by.
+struct Counted(Option<Progress>);
+
+impl Counted {
+    fn new() -> Self {
+        Self((!io::stdout().is_terminal()).then(|| Progress::new("Bytes written", None)))
+    }
+}
+
+impl Write for Counted {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.iter_mut().for_each(|progress| progress.advance(bytes.len()));
+        io::stdout().write_all(bytes).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stdout().flush()
+    }
+}
