@@ -37,7 +37,8 @@ fn request(id: Value, method: &str, params: Value) -> Value {
 fn on_both_transports(case: impl AsyncFn(Peer)) {
     runtime().block_on(async {
         let (home, (server_end, client_end)) = (Home::new(), reservo_transport::channel());
-        let executor = Executor::inline(Database::new(Location::File(home.database.clone().into()), || "UTC".into()));
+        let executor =
+            Executor::for_one_client(Database::new(Location::File(home.database.clone().into()), || "UTC".into()));
         let backend = Backend::new(executor, std::sync::Arc::new(|| jiff::Timestamp::now().into()));
         let session = Session::new(reservo_tools::server(), Caller::new(backend, Identity::FrontDesk, Access::Write));
         tokio::spawn(server_end.serve(session, std::future::pending()));

@@ -104,6 +104,17 @@ pub fn calendar(desk: &Desk, window: Interval, status: StatusFilter, out: impl W
     Ok(())
 }
 
+/// For each invited member: their email, name and token and, if there is one, the link that signs them in.
+pub fn invitations(invited: &[(Member, String, Option<String>)], out: impl Write) -> io::Result<()> {
+    let mut table = TableWriter::csv(out, &["email", "name", "token", "link"])?;
+    for (member, token, link) in invited {
+        table.row(
+            &[Some(member.email.as_str()), member.name.as_deref(), Some(token), link.as_deref()].map(Cell::text),
+        )?;
+    }
+    table.finish()
+}
+
 /// The lines that are dated in the window, by date. A guest's have a name and no member.
 pub fn charges(desk: &Desk, window: Interval, format: Format, out: impl Write) -> Result {
     let (venue, members) = (desk.venue(), desk.all_members()?);

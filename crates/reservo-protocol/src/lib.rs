@@ -49,7 +49,7 @@ pub use client::{Client, ClientError, Link, ToolOutcome};
 pub use envelope::{MAX_MESSAGE_BYTES, RequestId};
 pub use error::{RpcError, ToolError};
 pub use prompt::{Prompt, PromptArguments};
-pub use reply::Reply;
+pub use reply::{Outcome, Reply};
 pub use resource::Resource;
 pub use revision::Revision;
 pub use server::{Audience, Context, Server};

@@ -8,9 +8,9 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use crate::envelope::{Params, Text};
+use crate::envelope::{Message, Params, Text};
 use crate::reply::Responder;
-use crate::{Audience, Call, Context, Prompt, PromptArguments, Resource, RpcError, Server, Step};
+use crate::{Audience, Call, Context, Prompt, PromptArguments, Reply, Resource, RpcError, Server, Step, ToolError};
 
 const MAX_COMPLETIONS: usize = 100;
 
@@ -40,6 +40,15 @@ impl<C: Context> Server<C> {
             "completion/complete" => answer_later(to, self.complete(context, params)),
             _ => Step::Reply(to.error(&method_not_found(method))),
         }
+    }
+
+    /// If the message calls a tool, the reply that says it failed. It is for a transport that cannot tell who is
+    /// calling just now, so that the model still learns what to do.
+    pub fn fail_tool_call(&self, message: &[u8], failure: ToolError) -> Option<Reply> {
+        let Message::Request { id, method, params } = Message::read(message) else { return None };
+        let stateless_fields =
+            params.meta.and_then(|meta| meta.protocol_version).map(|_| self.stateless_fields.clone());
+        (method == "tools/call").then(|| Responder { id, stateless_fields }.tool_result(Err(failure)))
     }
 
     fn call(&self, context: C, params: &Params, to: Responder) -> Step {

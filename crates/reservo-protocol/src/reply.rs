@@ -11,8 +11,19 @@ use crate::{RequestId, Revision, RpcError, ToolError};
 pub struct Reply {
     /// The response as UTF-8.
     pub bytes: Vec<u8>,
-    /// Its JSON-RPC error code, for transports that mirror it in a status.
-    pub error_code: Option<i32>,
+    /// For transports that mirror it in a status.
+    pub outcome: Outcome,
+}
+
+/// How far a request got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// Its method answered, with a result or an error.
+    Answered,
+    /// It was no valid request in any revision that is spoken.
+    Rejected,
+    /// It was valid, but there is no such method.
+    NoSuchMethod,
 }
 
 impl Reply {
@@ -23,12 +34,12 @@ impl Reply {
             None => r#""id":null,"#.to_owned(),
         };
         let json = format!(r#"{{"jsonrpc":"2.0",{id}"error":{}}}"#, json!(error));
-        Self { bytes: json.into_bytes(), error_code: Some(error.code) }
+        Self { bytes: json.into_bytes(), outcome: Outcome::Rejected }
     }
 
     pub(crate) fn batch(replies: Vec<Self>) -> Self {
         let items: Vec<Vec<u8>> = replies.into_iter().map(|reply| reply.bytes).collect();
-        Self { bytes: [&b"["[..], &items.join(&b','), b"]"].concat(), error_code: None }
+        Self { bytes: [&b"["[..], &items.join(&b','), b"]"].concat(), outcome: Outcome::Answered }
     }
 }
 
@@ -41,7 +52,8 @@ pub(crate) struct Responder {
 
 impl Responder {
     pub(crate) fn error(&self, error: &RpcError) -> Reply {
-        Reply::error(Some(&self.id), error, None)
+        let outcome = if error.code == RpcError::METHOD_NOT_FOUND { Outcome::NoSuchMethod } else { Outcome::Answered };
+        Reply { outcome, ..Reply::error(Some(&self.id), error, None) }
     }
 
     /// A result with the fields of a JSON object.
@@ -92,7 +104,7 @@ impl Responder {
         }
         write_fields(&mut bytes);
         bytes.extend_from_slice(b"}}");
-        Reply { bytes, error_code: None }
+        Reply { bytes, outcome: Outcome::Answered }
     }
 }
 

@@ -4,8 +4,8 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{self, Poll};
 
-use futures_util::FutureExt;
-use futures_util::future::{BoxFuture, join_all};
+use futures_util::future::BoxFuture;
+use futures_util::{FutureExt, StreamExt};
 use serde_json::json;
 use serde_json::value::RawValue;
 
@@ -123,7 +123,9 @@ impl<C: Context> Session<C> {
         if replies.is_empty() {
             return Step::Nothing;
         }
-        Step::Call(Call { id: None, reply: join_all(replies).map(Reply::batch).boxed() })
+        // One after the other, so that a batch takes no more than one request's share of the server.
+        let in_turn = futures_util::stream::iter(replies).then(std::convert::identity).collect();
+        Step::Call(Call { id: None, reply: in_turn.map(Reply::batch).boxed() })
     }
 
     fn request(&mut self, id: RequestId, method: &str, params: &Params, check: Check) -> Step {

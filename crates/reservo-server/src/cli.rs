@@ -37,8 +37,8 @@ fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
 #[derive(Args)]
 #[command(next_help_heading = "Settings")]
 pub(crate) struct Options {
-    /// The SQLite file [default: reservo/reservo.db in your data folder]
-    #[arg(long, global = true, env = "RESERVO_DATABASE", hide_env_values = true, value_name = "FILE")]
+    /// An SQLite file, or a postgres:// URL [default: reservo/reservo.db in your data folder]
+    #[arg(long, global = true, env = "RESERVO_DATABASE", hide_env_values = true, value_name = "PLACE")]
     pub database: Option<String>,
     /// The member to act as [default: the front desk]
     #[arg(long, global = true, env = "RESERVO_MEMBER", hide_env_values = true, value_name = "EMAIL")]
@@ -50,7 +50,9 @@ pub(crate) struct Options {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Serve MCP (the default)
+    /// Serve MCP on stdio (the default), or to the whole venue over HTTP
+    #[command(after_help = "Example:
+  reservo-server serve --http 127.0.0.1:8080 --public-url https://rooms.example.com")]
     Serve(Serve),
     /// Run one tool and print its JSON
     #[command(after_help = "Examples:
@@ -82,6 +84,14 @@ pub(crate) enum Command {
         /// Only this host's file [default: those of all hosts, for this user and this folder]
         file: Option<PathBuf>,
     },
+    /// Manage members' tokens for the shared service
+    #[command(
+        subcommand,
+        after_help = "Examples:
+  reservo-server token create ana@example.com
+  reservo-server token create --all --public-url https://rooms.example.com > invitations.csv"
+    )]
+    Token(Token),
     /// Read members or bookings from a file: all of them, or none
     #[command(
         subcommand,
@@ -121,6 +131,50 @@ pub(crate) struct Serve {
     /// Offer only the tools that change nothing
     #[arg(long)]
     pub read_only: bool,
+    /// Serve the whole venue over HTTP at this address, such as 127.0.0.1:8080, with MCP at /mcp
+    #[arg(long, value_name = "ADDRESS")]
+    pub http: Option<String>,
+    /// The https URL at which a TLS proxy offers it. Required unless the address is loopback
+    #[arg(long, env = "RESERVO_PUBLIC_URL", value_name = "URL")]
+    pub public_url: Option<url::Url>,
+    /// Also accept access tokens from this OpenID provider
+    #[arg(long, env = "RESERVO_OAUTH_ISSUER", value_name = "URL")]
+    pub oauth_issuer: Option<String>,
+    /// The audience of those tokens [default: the public URL's /mcp]
+    #[arg(long, env = "RESERVO_OAUTH_AUDIENCE", value_name = "TEXT", requires = "oauth_issuer")]
+    pub oauth_audience: Option<String>,
+    /// Calls a second for each member, who may save up five seconds' worth [default: 100]
+    #[arg(long, value_name = "CALLS", requires = "http")]
+    pub rate_limit: Option<std::num::NonZeroU32>,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Token {
+    /// Print a new token. It is shown only this once
+    Create {
+        /// The member
+        #[arg(required_unless_present = "all", conflicts_with = "all")]
+        email: Option<String>,
+        /// One for each active member who has none, as CSV
+        #[arg(long)]
+        all: bool,
+        /// It can look, but change nothing
+        #[arg(long)]
+        read_only: bool,
+        /// Also give the link that signs them in to the schedule page at this URL
+        #[arg(long, env = "RESERVO_PUBLIC_URL", value_name = "URL")]
+        public_url: Option<url::Url>,
+    },
+    /// List the tokens by their ids
+    List,
+    /// End a token, or all of a member's, and that member's calendar links
+    Revoke {
+        /// A token, its id, or a member's email
+        which: String,
+        /// End only the calendar links
+        #[arg(long)]
+        calendars_only: bool,
+    },
 }
 
 #[derive(Subcommand)]

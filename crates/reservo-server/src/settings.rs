@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use reservo_domain::{Desk, Email, Identity, Moment, Zone};
-use reservo_store::{Access, Database, Executor, Location, Transaction};
+use reservo_store::{Access, Database, Executor, Location, PostgresUrl, Transaction};
 use reservo_tools::Backend;
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
@@ -82,8 +82,11 @@ fn setting<T>(flag: &str, value: Option<String>, read: impl Fn(&str) -> Result<T
 }
 
 pub(crate) fn location(text: &str) -> Result<Location, String> {
-    if text.contains("://") {
-        return Err("must be the path of an SQLite file".into());
+    if text.starts_with("postgres://") || text.starts_with("postgresql://") {
+        return PostgresUrl::parse(text).map(|url| Location::Postgres(Box::new(url)));
+    }
+    if text.contains("://") || text.contains("password=") {
+        return Err("must be the path of an SQLite file, or a postgres:// URL".into());
     }
     // Hosts use no shell, so nothing else expands `~`.
     let in_home = text.strip_prefix("~/").zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));

@@ -13,7 +13,16 @@ CREATE TABLE members (
     tier TEXT NOT NULL,
     role TEXT NOT NULL,
     active INTEGER NOT NULL,
-    search_key TEXT NOT NULL
+    search_key TEXT NOT NULL,
+    calendar_id TEXT NOT NULL UNIQUE, -- with the secret, makes the member's calendar links
+    calendar_secret TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE tokens (
+    hash TEXT NOT NULL PRIMARY KEY, -- SHA-256, in hex
+    member TEXT NOT NULL,
+    read_only INTEGER NOT NULL,
+    created_at INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE bookings (

@@ -17,6 +17,9 @@ pub(crate) const LOCK_WAIT: Duration = Duration::from_secs(5);
 pub enum Location {
     /// An SQLite file.
     File(PathBuf),
+    /// A schema in a PostgreSQL database. It blocks while it waits, so it must not be used from async code.
+    #[cfg(feature = "postgres")]
+    Postgres(Box<crate::PostgresUrl>),
 }
 
 impl Location {
@@ -24,6 +27,8 @@ impl Location {
     pub fn setting(&self) -> String {
         match self {
             Self::File(path) => path.display().to_string(),
+            #[cfg(feature = "postgres")]
+            Self::Postgres(url) => url.as_given().to_owned(),
         }
     }
 }
@@ -32,6 +37,8 @@ impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::File(path) => path.display().fmt(f),
+            #[cfg(feature = "postgres")]
+            Self::Postgres(url) => url.fmt(f),
         }
     }
 }
@@ -104,45 +111,48 @@ impl Database {
         work: impl FnOnce(&Transaction) -> std::result::Result<T, E>,
     ) -> Result<std::result::Result<T, E>> {
         // The connection is put back only in a known state, so after a panic or a failure it is opened anew.
-        let connection = self.connection.take().map_or_else(|| self.connect(), Ok)?;
-        let outcome = connection.begin(access).and_then(|()| {
-            let transaction = Transaction::new(&*connection, current_venue(&mut self.venue, &*connection)?, access);
+        let (connection, begun) = match self.connection.take().map(|kept| self.begin(kept, access)) {
+            // A server that has restarted since the last call is noticed here, before any work is done.
+            None | Some((_, Err(StoreError::Offline(_)))) => self.begin(self.connect()?, access),
+            Some(kept) => kept,
+        };
+        let outcome = begun.and_then(|()| {
+            let (_, venue) = self.venue.as_ref().ok_or(StoreError::Interrupted)?;
+            let transaction = Transaction::new(&*connection, venue, access);
             let answer = work(&transaction);
-            if transaction.verdict()? && answer.is_ok() {
-                connection.commit()?;
-            } else {
-                connection.rollback();
-            }
-            Ok(answer)
+            let is_kept = transaction.verdict()? && answer.is_ok();
+            if is_kept { connection.commit() } else { connection.rollback() }.map(|()| answer)
         });
-        if outcome.is_err() {
-            connection.rollback();
-        }
-        if matches!(outcome, Ok(_) | Err(StoreError::Locked | StoreError::Full | StoreError::Refused(_))) {
-            self.connection = Some(connection);
-        }
+        let is_sound = match &outcome {
+            Err(StoreError::Locked | StoreError::Full | StoreError::Refused(_)) => connection.rollback().is_ok(),
+            other => other.is_ok(),
+        };
+        self.connection = is_sound.then_some(connection);
         outcome
+    }
+
+    /// Begins a transaction, and brings the cached venue up to date.
+    fn begin(&mut self, connection: Box<dyn Connection>, access: Access) -> (Box<dyn Connection>, Result<()>) {
+        let begun = connection.begin(access).and_then(|()| {
+            let revision = connection.integer("SELECT revision FROM venue")?;
+            if self.venue.as_ref().is_none_or(|(cached, _)| *cached != revision) {
+                schema::known_version(&*connection)?;
+                self.venue = Some((revision, stored_venue(&*connection)?));
+            }
+            Ok(())
+        });
+        (connection, begun)
     }
 
     fn connect(&self) -> Result<Box<dyn Connection>> {
         let connection: Box<dyn Connection> = match &self.location {
             Location::File(path) => Box::new(Sqlite::open_shared(path)?),
+            #[cfg(feature = "postgres")]
+            Location::Postgres(url) => Box::new(crate::postgres::Postgres::connect(url)?),
         };
         schema::upgrade(&*connection, self.sample_zone)?;
         Ok(connection)
     }
-}
-
-fn current_venue<'a>(cache: &'a mut Option<(i64, Venue)>, connection: &dyn Connection) -> Result<&'a Venue> {
-    let revision = connection.integer("SELECT revision FROM venue")?;
-    match cache {
-        Some((cached, _)) if *cached == revision => {}
-        _ => {
-            schema::known_version(connection)?;
-            *cache = Some((revision, stored_venue(connection)?));
-        }
-    }
-    cache.as_ref().map(|(_, venue)| venue).ok_or(StoreError::Interrupted)
 }
 
 pub(crate) fn stored_venue(connection: &dyn Connection) -> Result<Venue> {

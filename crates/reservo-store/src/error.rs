@@ -12,9 +12,12 @@ pub enum StoreError {
     #[error("The database's disk is full. Free some space")]
     Full,
     /// It may be read, but not written.
-    #[error("The database is read-only. Check the permissions of its file and folder")]
+    #[error("The database is read-only. Check its permissions, and those of its folder")]
     ReadOnly,
-    /// It cannot be opened, read or reached just now.
+    /// Its server does not answer just now.
+    #[error("The database server does not answer: {0}")]
+    Offline(String),
+    /// It cannot be opened, read or signed in to.
     #[error("The database cannot be reached: {0}")]
     Unreachable(String),
     /// Its contents make no sense.
@@ -37,7 +40,7 @@ pub enum StoreError {
 impl StoreError {
     /// Whether it may pass by itself, so that a server should start regardless.
     pub fn is_temporary(&self) -> bool {
-        matches!(self, Self::Locked | Self::Full)
+        matches!(self, Self::Locked | Self::Full | Self::Offline(_))
     }
 }
 

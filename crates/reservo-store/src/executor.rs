@@ -9,10 +9,12 @@ use tokio::sync::{mpsc, oneshot};
 
 use crate::database::{LOCK_WAIT, pause};
 use crate::error::Result;
-use crate::{Access, Database, StoreError, Transaction};
+use crate::{Access, Database, Location, StoreError, Transaction};
 
 const QUEUE_LENGTH: usize = 1024;
 const MAX_BATCH: usize = 128;
+/// Where several threads read, each takes few at a time, so that a slow call holds up few others.
+const MAX_SHARED_READS: usize = 8;
 
 /// A queue in front of a [`Database`]. Clones share it.
 #[derive(Clone)]
@@ -22,15 +24,24 @@ pub struct Executor {
 }
 
 impl Executor {
-    /// Runs work in a task of the current runtime, in the order of arrival.
-    ///
-    /// On a single-threaded runtime no thread is ever woken, which suits SQLite behind one client. While another
-    /// process holds the lock, the task sleeps and reads go on.
+    /// The cheapest executor for one client on a single-threaded runtime.
     ///
     /// # Panics
     ///
     /// Outside a tokio runtime.
-    pub fn inline(mut database: Database) -> Self {
+    pub fn for_one_client(database: Database) -> Self {
+        if matches!(database.location(), Location::File(_)) {
+            Self::inline(database)
+        } else {
+            Self::threaded(database, 1)
+        }
+    }
+
+    /// Runs work in a task of the current runtime, in the order of arrival.
+    ///
+    /// On a single-threaded runtime no thread is ever woken, which suits SQLite behind one client. While another
+    /// process holds the lock, the task sleeps and reads go on.
+    fn inline(mut database: Database) -> Self {
         let (sender, mut queue) = mpsc::channel(QUEUE_LENGTH);
         tokio::spawn(async move {
             let mut jobs = Vec::new();
@@ -51,9 +62,9 @@ impl Executor {
         let (read_queue, write_queue) = (Arc::new(Mutex::new(reads.1)), Arc::new(Mutex::new(writes.1)));
         for _ in 0..readers.max(1) {
             let (database, queue) = (database.another_connection(), read_queue.clone());
-            std::thread::spawn(move || work_off(database, &queue));
+            std::thread::spawn(move || work_off(database, &queue, MAX_SHARED_READS));
         }
-        std::thread::spawn(move || work_off(database, &write_queue));
+        std::thread::spawn(move || work_off(database, &write_queue, MAX_BATCH));
         Self { reads: reads.0, writes: writes.0 }
     }
 
@@ -117,9 +128,9 @@ impl<T: Send, F: FnOnce(&Transaction) -> T + Send> Work for Typed<F, T> {
     }
 }
 
-fn work_off(mut database: Database, queue: &Mutex<mpsc::Receiver<Job>>) {
+fn work_off(mut database: Database, queue: &Mutex<mpsc::Receiver<Job>>, max_batch: usize) {
     let mut jobs = Vec::new();
-    while queue.lock().is_ok_and(|mut queue| queue.blocking_recv_many(&mut jobs, MAX_BATCH) > 0) {
+    while queue.lock().is_ok_and(|mut queue| queue.blocking_recv_many(&mut jobs, max_batch) > 0) {
         run_batch(&mut database, &mut jobs);
         while !jobs.is_empty() {
             std::thread::sleep(pause());

@@ -1,4 +1,5 @@
-//! Reservo's [`Ledger`](reservo_domain::Ledger) in a database that any number of processes share.
+//! Reservo's [`Ledger`](reservo_domain::Ledger) in a database that any number of processes share: an SQLite file or,
+//! with the feature `postgres`, PostgreSQL. Each query is written once, for both.
 //!
 //! A [`Database`] runs one [`Transaction`] at a time. An [`Executor`] puts it behind a queue for async callers, and
 //! lets the writes that wait together share one commit. No booking rule lives here.
@@ -19,10 +20,13 @@
 //! ```
 
 mod backup;
+mod credentials;
 mod database;
 mod error;
 mod executor;
 mod ledger;
+#[cfg(feature = "postgres")]
+mod postgres;
 mod rows;
 mod schema;
 mod sql;
@@ -30,7 +34,10 @@ mod sqlite;
 mod transaction;
 
 pub use backup::Contents;
+pub use credentials::{CalendarKey, TokenRecord};
 pub use database::{Access, Database, Location};
 pub use error::StoreError;
 pub use executor::Executor;
+#[cfg(feature = "postgres")]
+pub use postgres::PostgresUrl;
 pub use transaction::Transaction;

@@ -7,6 +7,7 @@ use reservo_domain::{
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::CalendarKey;
 use crate::error::Result;
 use crate::sql::{Columns, FromValue, Value, unreadable, values};
 
@@ -185,9 +186,20 @@ pub(crate) fn hold(mut row: Columns) -> Result<Hold> {
     Ok(Hold { booking, interval, kind })
 }
 
-pub(crate) fn member_values(member: &Member) -> [Value<'_>; 7] {
+/// The key is stored only for a new member.
+pub(crate) fn member_values(member: &Member, key: CalendarKey) -> [Value<'_>; 9] {
     let Member { email, name, company, tier, role, active } = member;
-    values![email, name.as_ref(), company.as_ref(), tier, role.as_str(), *active, member.search_key()]
+    values![
+        email,
+        name.as_ref(),
+        company.as_ref(),
+        tier,
+        role.as_str(),
+        *active,
+        member.search_key(),
+        key.id,
+        key.secret
+    ]
 }
 
 pub(crate) fn member(mut row: Columns) -> Result<Member> {

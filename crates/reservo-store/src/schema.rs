@@ -11,17 +11,20 @@ pub(crate) struct Migration {
     /// For every database, in SQLite's spelling.
     pub shared: &'static str,
     pub sqlite: &'static str,
+    #[cfg_attr(not(feature = "postgres"), expect(dead_code))]
+    pub postgres: &'static str,
 }
 
 const MIGRATIONS: [Migration; 1] = [Migration {
     version: 1,
     shared: include_str!("../migrations/1.sql"),
     sqlite: include_str!("../migrations/1.sqlite.sql"),
+    postgres: include_str!("../migrations/1.postgres.sql"),
 }];
 pub(crate) const VERSION: i64 = MIGRATIONS.len() as i64;
 
 /// Every table but `venue`.
-pub(crate) const RECORD_TABLES: [&str; 6] = ["members", "bookings", "holds", "events", "charges", "series"];
+pub(crate) const RECORD_TABLES: [&str; 7] = ["members", "tokens", "bookings", "holds", "events", "charges", "series"];
 
 pub(crate) fn known_version(connection: &dyn Connection) -> Result<i64> {
     match connection.schema_version()? {

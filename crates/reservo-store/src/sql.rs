@@ -30,7 +30,7 @@ pub(crate) trait Connection: Send {
     /// Returns once all that was written is on disk.
     fn commit(&self) -> Result<()>;
 
-    fn rollback(&self);
+    fn rollback(&self) -> Result<()>;
 
     /// Runs a query once for each list of parameters, in one round trip.
     fn query_each(&self, sql: &str, parameters: &[&[Value]], visit: Visit) -> Result<()>;

@@ -74,11 +74,9 @@ impl Connection for Sqlite {
         self.execute("COMMIT", &[])
     }
 
-    fn rollback(&self) {
+    fn rollback(&self) -> Result<()> {
         // After some failures SQLite has already rolled back.
-        if !self.connection.is_autocommit() {
-            let _ = self.execute("ROLLBACK", &[]);
-        }
+        if self.connection.is_autocommit() { Ok(()) } else { self.execute("ROLLBACK", &[]) }
     }
 
     fn query_each(&self, sql: &str, parameters: &[&[Value]], visit: Visit) -> Result<()> {

@@ -8,7 +8,7 @@ use reservo_domain::{ChangeSet, Decision, Desk, Identity, Member, Moment, Venue}
 use crate::error::Result;
 use crate::rows::{self, OTHER_BOOKING_COLUMNS, TALLY_COLUMNS};
 use crate::sql::{Connection, placeholders, values};
-use crate::{Access, StoreError, schema};
+use crate::{Access, CalendarKey, StoreError, schema};
 
 static INSERT_BOOKING: LazyLock<String> =
     LazyLock::new(|| format!("INSERT INTO bookings VALUES ({})", placeholders(1..=32)));
@@ -16,7 +16,7 @@ static UPDATE_BOOKING: LazyLock<String> = LazyLock::new(|| {
     let all_but_id = format!("{}, {OTHER_BOOKING_COLUMNS}", TALLY_COLUMNS.trim_start_matches("id, "));
     format!("UPDATE bookings SET ({all_but_id}) = ({}) WHERE id = ?1", placeholders(2..=32))
 });
-const PUT_MEMBER: &str = "INSERT INTO members VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) \
+const PUT_MEMBER: &str = "INSERT INTO members VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) \
     ON CONFLICT (email) DO UPDATE SET (name, company, tier, role, active, search_key) = (?2, ?3, ?4, ?5, ?6, ?7)";
 const PUT_CHARGE: &str = "INSERT INTO charges VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) \
     ON CONFLICT (booking, number) DO UPDATE SET (at, member, guest, room, total, tax, description) = (?3, ?4, ?5, ?6, ?7, ?8, ?9)";
@@ -143,5 +143,8 @@ fn write(connection: &dyn Connection, changes: &ChangeSet) -> Result<()> {
     changes.events.iter().try_for_each(|it| connection.execute(INSERT_EVENT, &rows::event_values(it)))?;
     changes.charges.iter().try_for_each(|it| connection.execute(PUT_CHARGE, &rows::charge_values(it)))?;
     changes.series.iter().try_for_each(|it| connection.execute(PUT_SERIES, &rows::series_values(it)))?;
-    changes.members.iter().try_for_each(|it| connection.execute(PUT_MEMBER, &rows::member_values(it)))
+    changes
+        .members
+        .iter()
+        .try_for_each(|it| connection.execute(PUT_MEMBER, &rows::member_values(it, CalendarKey::random()?)))
 }

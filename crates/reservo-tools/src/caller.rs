@@ -4,12 +4,15 @@ use std::sync::Arc;
 
 use reservo_domain::{Decision, Desk, Identity, Moment};
 use reservo_protocol::{Audience, ToolError};
-use reservo_store::{Access, Executor, Transaction};
+use reservo_store::{Access, CalendarKey, Executor, Transaction};
 
 use crate::refusal::{refusal, unavailable};
 
 /// Tells the time. It is read once for each call, when that has the database.
 pub type Clock = Arc<dyn Fn() -> Moment + Send + Sync>;
+
+/// Makes the URL of a member's own calendar or, given a room's id, of that room's.
+pub type CalendarLinks = Arc<dyn Fn(&CalendarKey, Option<&str>) -> String + Send + Sync>;
 
 /// What all callers share.
 #[derive(Clone)]
@@ -18,12 +21,14 @@ pub struct Backend {
     pub executor: Executor,
     /// The time.
     pub clock: Clock,
+    /// Only a shared service has calendars to link to.
+    pub calendar_links: Option<CalendarLinks>,
 }
 
 impl Backend {
     /// A database and a clock.
     pub fn new(executor: Executor, clock: Clock) -> Self {
-        Self { executor, clock }
+        Self { executor, clock, calendar_links: None }
     }
 }
 
@@ -43,12 +48,11 @@ impl Caller {
         Self(Arc::new(Inner { backend, identity, access }))
     }
 
-    /// Asks the caller's desk something.
-    ///
-    /// # Errors
-    ///
-    /// The refusal, as the model is to read it.
-    pub async fn read<T: Send + 'static>(
+    pub(crate) fn calendar_links(&self) -> Option<CalendarLinks> {
+        self.0.backend.calendar_links.clone()
+    }
+
+    pub(crate) async fn read<T: Send + 'static>(
         self,
         ask: impl FnOnce(&Desk) -> reservo_domain::Result<T> + Send + 'static,
     ) -> Result<T, ToolError> {

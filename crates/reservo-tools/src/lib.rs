@@ -11,7 +11,8 @@ mod resources;
 mod tools;
 mod views;
 
-pub use caller::{Backend, Caller, Clock};
+pub use caller::{Backend, CalendarLinks, Caller, Clock};
+pub use refusal::unavailable;
 use reservo_protocol::Server;
 
 /// The name that the server gives itself, and that hosts register it under.

@@ -7,7 +7,8 @@ use reservo_protocol::ToolError;
 
 use crate::views::{OfferView, UnavailableView};
 
-pub(crate) fn unavailable(cause: impl Display) -> ToolError {
+/// What the model is told when the database cannot be used.
+pub fn unavailable(cause: impl Display) -> ToolError {
     ToolError::new("unavailable", format!("{cause}. {SEND_AGAIN}"))
 }
 

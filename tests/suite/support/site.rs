@@ -44,7 +44,8 @@ impl Site {
         let (folder, runtime) = (tempfile::tempdir().unwrap(), runtime());
         let location = Location::File(folder.path().join("site.db"));
         let clock = Arc::new(AtomicI64::new(moment("2027-05-03T09:00+01:00").seconds()));
-        let executor = runtime.block_on(async { Executor::inline(Database::new(location.clone(), || "UTC".into())) });
+        let executor =
+            runtime.block_on(async { Executor::for_one_client(Database::new(location.clone(), || "UTC".into())) });
         let shown = clock.clone();
         let backend = Backend::new(executor, Arc::new(move || Moment::from_seconds(shown.load(Ordering::Relaxed))));
         let site = Self { backend, location, runtime, clock, _folder: folder };

@@ -119,6 +119,17 @@ impl Desk<'_> {
         Ok(self.stream(BookingFilter { window, status, ..BookingFilter::ALL }))
     }
 
+    /// The calling member's confirmed bookings that overlap a window, by start. The front desk has none.
+    pub fn own_bookings(&self, window: Interval) -> Result<Vec<Booking>> {
+        let own = |member| BookingFilter {
+            window,
+            member: Some(member),
+            status: StatusFilter::Confirmed,
+            ..BookingFilter::ALL
+        };
+        self.caller.iter().flat_map(|caller| self.stream(own(&caller.email))).collect()
+    }
+
     fn stream<'f>(&'f self, filter: BookingFilter<'f>) -> impl Iterator<Item = Result<Booking>> {
         let mut next = Some(BookingFilter { limit: PAGE, ..filter });
         let pages = std::iter::from_fn(move || {

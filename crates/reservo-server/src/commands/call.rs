@@ -11,7 +11,7 @@ use crate::settings::{Settings, Usage, backend};
 pub(super) fn run(tool: &str, words: &[String], settings: &Settings) -> anyhow::Result<ExitCode> {
     let (server, arguments, database) = (reservo_tools::server(), arguments(words)?, settings.database()?);
     let outcome = super::runtime()?.block_on(async {
-        let caller = Caller::new(backend(Executor::inline(database)), settings.identity.clone(), Access::Write);
+        let caller = Caller::new(backend(Executor::for_one_client(database)), settings.identity.clone(), Access::Write);
         Some(server.call_tool(caller, tool, &arguments)?.await)
     });
     let (json, code) = match outcome {

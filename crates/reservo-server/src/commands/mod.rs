@@ -7,6 +7,7 @@ mod export;
 mod import;
 mod register;
 mod serve;
+mod token;
 mod venue;
 
 use std::io::{IsTerminal, Write};
@@ -26,6 +27,7 @@ pub(crate) fn run(command: Command, settings: &Settings) -> anyhow::Result<ExitC
         Command::Agenda { date } => agenda(&date, settings)?,
         Command::Register(options) => register::run(options, settings)?,
         Command::Doctor { file } => return doctor::run(file, settings),
+        Command::Token(command) => token::run(command, settings)?,
         Command::Import(command) => import::run(command, settings)?,
         Command::Export(options) => export::run(&options, settings)?,
         Command::Backup { file } => backup::back_up(&file, settings)?,

@@ -68,7 +68,10 @@ fn apply_afresh(venue: &Venue, settings: &Settings) -> anyhow::Result<Vec<String
 }
 
 fn backup_path(desk: &Desk, settings: &Settings) -> anyhow::Result<PathBuf> {
-    let Location::File(database) = settings.location()?;
+    let database = match settings.location()? {
+        Location::File(database) => database,
+        Location::Postgres(_) => std::path::absolute("reservo.db")?,
+    };
     let time = desk.now().timestamp().strftime("%Y%m%dT%H%M%SZ");
     let mut names = (1..).map(|attempt| database.with_extension(format!("backup-{time}-{attempt}.db")));
     names.find(|path| !path.exists()).context("no free name for the backup")

@@ -1,12 +1,16 @@
-use reservo_domain::{Amount, BillLine, BookingId, Desk, LocalTime, Result};
+use reservo_domain::{Amount, BillLine, BookingId, Desk, Error, LocalTime, Result};
+use reservo_protocol::ToolError;
+use reservo_store::{Access, Transaction};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::Caller;
 use crate::views::{Text, time};
 
 const MAX_LINES: usize = 40;
 
-/// Shows what a member owes for a month, line by line, with their tier and the included minutes that are left.
+/// Shows what a member owes for a month, line by line, with their tier and the included minutes that are left. On
+/// a shared service it also gives the link for subscribing to their bookings in a calendar.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Input {
     /// Such as 2027-03. Default this month.
@@ -14,6 +18,9 @@ pub(super) struct Input {
     /// Whose: an email or a full name.
     #[schemars(extend("restricted" = true))]
     member: Option<String>,
+    /// Also give the link to this room's calendar.
+    #[schemars(extend("restricted" = true))]
+    room: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -31,6 +38,11 @@ pub(super) struct Output {
     /// How many more lines the sum has.
     #[serde(skip_serializing_if = "Option::is_none")]
     lines_left_out: Option<usize>,
+    /// Whoever has it can read the caller's bookings.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    calendar_url: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    room_calendar_url: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -41,7 +53,25 @@ struct Line {
     amount: Text<Amount>,
 }
 
-pub(super) fn run(desk: &Desk, input: Input) -> Result<Output> {
+pub(super) async fn run(caller: Caller, input: Input) -> std::result::Result<Output, ToolError> {
+    let links = caller.calendar_links();
+    let answer = move |desk: &Desk, transaction: &Transaction| {
+        let mut output = account(desk, &input)?;
+        let me = desk.caller().map(|member| &member.email);
+        let key = me.filter(|_| links.is_some()).map(|email| transaction.calendar_key(email)).transpose()?.flatten();
+        let link = |room| Some(links.as_ref()?(key.as_ref()?, room));
+        output.calendar_url = link(None).filter(|_| me.is_some_and(|email| email.as_str() == output.member));
+        if let Some(room) = &input.room {
+            desk.require_staff("link to a room's calendar")?;
+            let no_service = || Error::argument("room", "needs the shared service, which serves the calendars");
+            output.room_calendar_url = Some(link(Some(&desk.venue().room(room)?.id)).ok_or_else(no_service)?);
+        }
+        Ok(output)
+    };
+    caller.run(Access::Read, answer).await
+}
+
+fn account(desk: &Desk, input: &Input) -> Result<Output> {
     let (venue, account) = (desk.venue(), desk.account(input.member.as_deref(), input.month.as_deref())?);
     let line = |BillLine { at, booking, description, owed, .. }| Line {
         date: time(venue, at),
@@ -59,5 +89,7 @@ pub(super) fn run(desk: &Desk, input: Input) -> Result<Output> {
         currency: venue.currency().code(),
         lines_left_out: account.lines.len().checked_sub(MAX_LINES).filter(|more| *more > 0),
         lines: account.lines.into_iter().take(MAX_LINES).map(line).collect(),
+        calendar_url: None,
+        room_calendar_url: None,
     })
 }

@@ -36,7 +36,7 @@ pub(crate) fn all() -> Vec<Tool<Caller>> {
         reading("list_bookings", list_bookings::run).title("List bookings"),
         reading("get_booking", get_booking::run).title("Show a booking"),
         writing("change_booking", change_booking::run).title("Change a booking"),
-        reading("get_account", get_account::run).title("Show an account"),
+        Tool::new("get_account", get_account::run).title("Show an account").read_only().closed_world(),
         writing("save_member", save_member::run).title("Save a member").restricted(),
         reading("list_members", list_members::run).title("List members").restricted(),
         writing("block_room", block_room::run).title("Block a room").restricted(),

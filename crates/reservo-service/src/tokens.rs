@@ -1,0 +1,89 @@
+//! Personal tokens. Each is 256 random bits, so a plain SHA-256 is all that the stored form needs.
+
+use aws_lc_rs::digest::{SHA256, digest};
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use reservo_domain::{Desk, Email, Error, LedgerError, Member, Result};
+use reservo_store::{Access, TokenRecord, Transaction};
+
+pub(crate) const PREFIX: &str = "rsv_";
+const ACTION: &str = "manage tokens";
+
+pub(crate) fn hash(token: &str) -> String {
+    hex(digest(&SHA256, token.as_bytes()).as_ref())
+}
+
+pub(crate) fn hex(bytes: &[u8]) -> String {
+    let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
+    digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
+}
+
+/// The short name under which a token is listed and revoked.
+pub fn id(token: &TokenRecord) -> &str {
+    token.hash.get(..12).unwrap_or(&token.hash)
+}
+
+/// The tokens of one venue, for staff. Each method fails for anyone else, or if the database does.
+pub struct Tokens<'a> {
+    desk: &'a Desk<'a>,
+    transaction: &'a Transaction<'a>,
+}
+
+impl<'a> Tokens<'a> {
+    /// The desk must be one on this transaction.
+    pub fn open(desk: &'a Desk<'a>, transaction: &'a Transaction<'a>) -> Result<Self> {
+        desk.require_staff(ACTION).map(|()| Self { desk, transaction })
+    }
+
+    /// Makes a token for an active member. This is the only time that it can be seen.
+    pub fn create(&self, member: &Member, access: Access) -> Result<String> {
+        if !member.active {
+            return Err(Error::NotAMember { email: member.email.to_string() });
+        }
+        let mut secret = [0; 32];
+        getrandom::fill(&mut secret).map_err(|cause| LedgerError(cause.to_string()))?;
+        let token = format!("{PREFIX}{}", URL_SAFE_NO_PAD.encode(secret));
+        let record =
+            TokenRecord { hash: hash(&token), member: member.email.clone(), access, created_at: self.desk.now() };
+        self.transaction.add_token(&record)?;
+        Ok(token)
+    }
+
+    /// The active members who have no token.
+    pub fn uninvited(&self) -> Result<Vec<Member>> {
+        let invited: std::collections::HashSet<Email> = self.list()?.into_iter().map(|token| token.member).collect();
+        Ok(self
+            .desk
+            .all_members()?
+            .into_iter()
+            .filter(|member| member.active && !invited.contains(&member.email))
+            .collect())
+    }
+
+    /// Every token, by member.
+    pub fn list(&self) -> Result<Vec<TokenRecord>> {
+        Ok(self.transaction.tokens()?)
+    }
+
+    /// The member and the tokens that a token, an id or an email names.
+    pub fn find(&self, which: &str) -> Result<(Email, Vec<TokenRecord>)> {
+        let (which, mut tokens) = (which.trim(), self.list()?);
+        if Email::parse(which).is_some() {
+            let email = self.desk.named_member(which)?.email;
+            tokens.retain(|token| token.member == email);
+            return Ok((email, tokens));
+        }
+        let hashed = hash(which);
+        let token = tokens.into_iter().find(|token| token.hash == hashed || id(token).eq_ignore_ascii_case(which));
+        // What was given may be a token, so it is not repeated.
+        let token = token
+            .ok_or_else(|| Error::argument("WHICH", "is no token, id or email here. `token list` shows the ids"))?;
+        Ok((token.member.clone(), vec![token]))
+    }
+
+    /// Ends these tokens, and the member's calendar links, which any of their tokens could have read.
+    pub fn revoke(&self, member: &Email, tokens: &[TokenRecord]) -> Result<()> {
+        tokens.iter().try_for_each(|token| self.transaction.remove_token(&token.hash))?;
+        Ok(self.transaction.renew_calendar_key(member)?)
+    }
+}
