@@ -6,13 +6,17 @@ import sys
 from contextlib import asynccontextmanager
 
 import mcp
+from mcp.client.streamable_http import create_mcp_http_client, streamable_http_client
 
 WISH = {"room": "focus", "start": "tomorrow 10:00", "duration_minutes": 60}
 
 
 @asynccontextmanager
 async def connect(mode, target):
-    transport = mcp.stdio_client(mcp.StdioServerParameters(**target))
+    if "url" in target:
+        transport = streamable_http_client(target["url"], http_client=create_mcp_http_client(target["headers"]))
+    else:
+        transport = mcp.stdio_client(mcp.StdioServerParameters(**target))
     if hasattr(mcp, "Client"):
         async with mcp.Client(transport, mode=mode) as client:
             yield client, client.protocol_version

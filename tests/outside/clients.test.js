@@ -4,10 +4,11 @@ import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import test from "node:test";
 import { promisify } from "node:util";
-import { Client as Client2 } from "@modelcontextprotocol/client";
+import { Client as Client2, StreamableHTTPClientTransport as Http2 } from "@modelcontextprotocol/client";
 import { StdioClientTransport as Stdio2 } from "@modelcontextprotocol/client/stdio";
 import { Client as Client1 } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport as Stdio1 } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { StreamableHTTPClientTransport as Http1 } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { BINARY, here, scratch } from "./support.js";
 
 const run = promisify(execFile);
@@ -32,10 +33,14 @@ async function typescript(client, transport) {
   }
 }
 
-const typescript1 = (target) => typescript(new Client1(INFO), new Stdio1(target));
+function transportTo({ url, headers, ...local }, Stdio, Http) {
+  return url ? new Http(new URL(url), { requestInit: { headers } }) : new Stdio(local);
+}
+
+const typescript1 = (target) => typescript(new Client1(INFO), transportTo(target, Stdio1, Http1));
 
 const typescript2 = (mode) => (target) =>
-  typescript(new Client2(INFO, { versionNegotiation: { mode } }), new Stdio2(target));
+  typescript(new Client2(INFO, { versionNegotiation: { mode } }), transportTo(target, Stdio2, Http2));
 
 const python = (major, mode) => async (target) => {
   const interpreter = here(`../../target/outside/python-mcp${major}/bin/python`);
@@ -44,7 +49,7 @@ const python = (major, mode) => async (target) => {
 };
 
 const inspector = (era) => async (target, site) => {
-  const server = [target.command, "-e", `RESERVO_DATABASE=${target.env.RESERVO_DATABASE}`];
+  const server = target.url ? [target.url, "--header", `Authorization: ${target.headers.Authorization}`] : [target.command, "-e", `RESERVO_DATABASE=${target.env.RESERVO_DATABASE}`];
   const ask = async (...words) => {
     const all = ["--cli", ...server, "--protocol-era", era, "--method", ...words];
     const env = { PATH: process.env.PATH, HOME: site.folder };
@@ -70,12 +75,22 @@ const CLIENTS = [
   ["Inspector, stateless", inspector("modern")],
 ];
 
-for (const [name, use, version] of CLIENTS) {
-  test(`${name}, over stdio`, async (t) => {
-    const site = scratch(t);
-    const seen = await use({ command: BINARY, env: site.env }, site);
-    assert.deepEqual([seen.version, seen.tool], [version, "list_rooms"]);
-    assert.match(seen.policy, /100% refund until 24 h/);
-    assert.equal(site.call("list_bookings").bookings[0].id, seen.id);
-  });
+const TARGETS = {
+  stdio: (site) => ({ command: BINARY, env: site.env }),
+  HTTP: async (site) => ({
+    headers: { Authorization: `Bearer ${site.invite({ email: "ada@example.org" })}` },
+    url: `${await site.serve()}/mcp`,
+  }),
+};
+
+for (const [transport, target] of Object.entries(TARGETS)) {
+  for (const [name, use, version] of CLIENTS) {
+    test(`${name}, over ${transport}`, async (t) => {
+      const site = scratch(t);
+      const seen = await use(await target(site), site);
+      assert.deepEqual([seen.version, seen.tool], [version, "list_rooms"]);
+      assert.match(seen.policy, /100% refund until 24 h/);
+      assert.equal(site.call("list_bookings").bookings[0].id, seen.id);
+    });
+  }
 }

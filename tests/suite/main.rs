@@ -15,6 +15,7 @@ mod hosts;
 mod importing;
 mod ledgers;
 mod lifecycle;
+mod postgres;
 mod prices;
 mod privacy;
 mod recurrence;
@@ -24,6 +25,7 @@ mod rooms;
 mod rules;
 mod search;
 mod series;
+mod service;
 mod simulation;
 #[cfg(unix)]
 mod stdio;

@@ -1,7 +1,9 @@
+mod http;
 mod process;
 mod site;
 mod store;
 
+pub use http::{Answer, Service};
 pub use process::{BINARY, Home, Host, Output};
 use serde_json::Value;
 pub use site::{IRIS, OMAR, Site, moment};
@@ -65,4 +67,14 @@ pub fn assert_has(haystack: impl ToString, needle: &str) {
 
 pub fn runtime() -> tokio::runtime::Runtime {
     tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap()
+}
+
+/// A variable that `.ci/postgres start` sets. A test that needs one fails without it.
+pub fn cluster(variable: &str) -> String {
+    std::env::var(format!("RESERVO_TEST_{variable}")).expect("first run: eval \"$(.ci/postgres start)\"")
+}
+
+/// The URL of a schema that nothing has used.
+pub fn fresh_postgres() -> String {
+    format!("{}?schema=test_{}", cluster("POSTGRES"), fastrand::u64(..))
 }

@@ -18,6 +18,11 @@ impl AnyLedger {
         Self::Stored(Database::new(Location::File(folder.path().join("ledger.db")), || "UTC".into()), Some(folder))
     }
 
+    pub fn postgres() -> Self {
+        let url = reservo_store::PostgresUrl::parse(&super::fresh_postgres()).unwrap();
+        Self::Stored(Database::new(Location::Postgres(Box::new(url)), || "UTC".into()), None)
+    }
+
     /// Decides and stores. A refusal is committed like any answer, as it is when calls share a transaction.
     pub fn run<T>(&mut self, decide: impl FnOnce(&Venue, &dyn Ledger) -> Result<Decision<T>>) -> Result<T> {
         match self {
