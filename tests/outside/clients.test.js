@@ -49,7 +49,9 @@ const python = (major, mode) => async (target) => {
 };
 
 const inspector = (era) => async (target, site) => {
-  const server = target.url ? [target.url, "--header", `Authorization: ${target.headers.Authorization}`] : [target.command, "-e", `RESERVO_DATABASE=${target.env.RESERVO_DATABASE}`];
+  const server = target.url
+    ? [target.url, "--header", `Authorization: ${target.headers.Authorization}`]
+    : [target.command, "-e", `RESERVO_DATABASE=${target.env.RESERVO_DATABASE}`];
   const ask = async (...words) => {
     const all = ["--cli", ...server, "--protocol-era", era, "--method", ...words];
     const env = { PATH: process.env.PATH, HOME: site.folder };

@@ -7,7 +7,13 @@ import test from "node:test";
 import { promisify } from "node:util";
 import { here, listen, scratch } from "./support.js";
 
-const BOTH = ["tools-list", "resources-list", "prompts-list", "dns-rebinding-protection", "server-sse-multiple-streams"];
+const BOTH = [
+  "tools-list",
+  "resources-list",
+  "prompts-list",
+  "dns-rebinding-protection",
+  "server-sse-multiple-streams",
+];
 const SCENARIOS = {
   "2025-11-25": [...BOTH, "server-initialize", "ping", "server-session-lifecycle"],
   "2026-07-28": [
@@ -39,7 +45,9 @@ for (const [revision, scenarios] of Object.entries(SCENARIOS)) {
       const url = `${await listen(t, proxyTo(await site.serve(), token))}/mcp`;
       const words = ["server", "--url", url, "--scenario", scenario, "--spec-version", revision];
       const excused = scenario === "server-stateless" ? ["--expected-failures", here("needs-fixtures.yaml")] : [];
-      const suite = promisify(execFile)(here("node_modules/.bin/conformance"), [...words, ...excused], { cwd: site.folder });
+      const suite = promisify(execFile)(here("node_modules/.bin/conformance"), [...words, ...excused], {
+        cwd: site.folder,
+      });
       const { stdout } = await suite.catch((failure) => assert.fail(failure.stdout + failure.stderr));
       assert.match(stdout, /Passed: \d+\/\d+/);
       t.diagnostic(stdout.match(/Passed: .*/)[0]);

@@ -50,10 +50,12 @@ async function venue(t) {
     const exp = Math.floor(Date.now() / 1000) + 600;
     return { iss: issuer, aud: url, exp, email: ADA, email_verified: true, ...changes };
   };
-  const sign = (changes, signer = key) => new SignJWT(claims(changes)).setProtectedHeader(signer.header).sign(signer.privateKey);
+  const sign = (changes, signer = key) =>
+    new SignJWT(claims(changes)).setProtectedHeader(signer.header).sign(signer.privateKey);
   async function status(token) {
     const headers = { Authorization: `Bearer ${await token}`, "Content-Type": "application/json" };
-    return (await fetch(url, { method: "POST", headers, body: '{"jsonrpc":"2.0","id":1,"method":"tools/list"}' })).status;
+    return (await fetch(url, { method: "POST", headers, body: '{"jsonrpc":"2.0","id":1,"method":"tools/list"}' }))
+      .status;
   }
   return { site, state, server, key, url, claims, sign, status };
 }

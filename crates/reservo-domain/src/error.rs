@@ -40,9 +40,7 @@ pub enum Error {
     InThePast { given: LocalTime, earliest: LocalTime },
     #[error("{room} is only for the tiers {}, not for {tier}. Choose another room.", allowed.join(", "))]
     TierNotAllowed { room: String, tier: String, allowed: Vec<String> },
-    #[error(
-        "{room} holds {capacity}, not {attendees}. Choose a larger room, or a higher `quantity` if it has several."
-    )]
+    #[error("{room} holds {capacity}, not {attendees}. Choose a larger room or, if it has several, more of them.")]
     OverCapacity { room: String, attendees: u32, capacity: u32 },
     #[error("{minutes} minutes is too short. Book at least {min_minutes}.")]
     TooShort { minutes: u32, min_minutes: u32 },

@@ -9,6 +9,7 @@ mod limits;
 mod mcp;
 mod oauth;
 mod origin;
+mod page;
 mod refusal;
 mod sign_in;
 pub mod tokens;
@@ -76,6 +77,7 @@ pub async fn serve(listener: TcpListener, mut backend: Backend, options: Options
     let limiter = Limiter::new(options.rate_limit.map_or(100, NonZeroU32::get));
     let service = Arc::new(Service { options, backend, server: Arc::new(reservo_tools::server()), limiter });
     let routes = Router::new()
+        .route("/", get(page::serve))
         .route("/mcp", post(mcp::answer))
         .route("/calendar/{key}/{file}", get(calendars::feed))
         .route(sign_in::METADATA_PATH, get(sign_in::metadata))

@@ -18,6 +18,10 @@ use reservo_protocol::Server;
 /// The name that the server gives itself, and that hosts register it under.
 pub const SERVER_NAME: &str = "reservo-mcp-server";
 
+/// The schedule page: one self-contained HTML document, for hosts with MCP Apps and for browsers.
+pub const PAGE: &str = include_str!("../page/dist/index.html");
+const PAGE_URI: &str = "ui://reservo/schedule.html";
+
 const INSTRUCTIONS: &str = "Reservo books this venue's rooms. The flow: get the price and the cancellation terms from \
 find_rooms (to search) or get_quote (for a known room and time), get the person's agreement, then book_room with \
 expected_total. To move, extend or cancel, get the id from list_bookings, then use change_booking or cancel_booking. \

@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use reservo_domain::{Error, Moment, Offer, TimeProblem, Venue};
 use reservo_protocol::ToolError;
+use serde::Serialize;
 
 use crate::views::{OfferView, UnavailableView};
 
@@ -14,15 +15,29 @@ pub fn unavailable(cause: impl Display) -> ToolError {
 
 const SEND_AGAIN: &str = "It is safe to send the call again.";
 
+#[derive(Serialize)]
+struct Alternative {
+    #[serde(flatten)]
+    offer: OfferView,
+    /// The tool that takes it.
+    tool: &'static str,
+}
+
+impl Alternative {
+    fn new(venue: &Venue, offer: &Offer) -> Self {
+        Self { offer: OfferView::new(venue, offer), tool: if offer.is_move { "change_booking" } else { "book_room" } }
+    }
+}
+
 pub(crate) fn refusal(error: &Error, venue: &Venue, now: Moment) -> ToolError {
-    let message = match next_step(error) {
-        Some(step) => format!("{error} {step}"),
-        None => error.to_string(),
+    // `next` lets the page leave out what is said only to a model.
+    let refusal = match next_step(error) {
+        Some(step) => ToolError::new(error.code(), format!("{error} {step}")).with("next", step),
+        None => ToolError::new(error.code(), error.to_string()),
     };
-    let refusal = ToolError::new(error.code(), message);
     let now = venue.zone().local(now);
     let with_now = |refusal: ToolError| refusal.with("now", now.to_string()).with("today", now.day().to_string());
-    let offers = |offers: &[Offer]| offers.iter().map(|offer| OfferView::new(venue, offer)).collect::<Vec<_>>();
+    let offers = |offers: &[Offer]| offers.iter().map(|offer| Alternative::new(venue, offer)).collect::<Vec<_>>();
     match error {
         Error::InvalidArgument { argument, .. } => refusal.with("argument", argument),
         Error::InvalidTime { problem: TimeProblem::Skipped(choices) | TimeProblem::Repeated(choices), .. } => {
@@ -60,10 +75,7 @@ fn next_step(error: &Error) -> Option<&'static str> {
     Some(match error {
         Error::Ledger(_) => SEND_AGAIN,
         Error::RoomTaken { alternatives, .. } | Error::Closed { alternatives, .. } if !alternatives.is_empty() => {
-            match alternatives.iter().any(|offer| offer.is_move) {
-                true => "Offer the alternatives: change_booking can move it to any of them.",
-                false => "Offer the alternatives: book_room can book any of them.",
-            }
+            "Offer the alternatives. Each can be had as it stands, with its `tool`."
         }
         Error::RoomTaken { conflicts, .. } if !conflicts.is_empty() => {
             "The bookings in `conflicts` are in the way: move or cancel them, or choose another time."

@@ -3,7 +3,7 @@ use reservo_protocol::{Resource, ToolError};
 use serde_json::json;
 
 use crate::views::RoomView;
-use crate::{Caller, policies, tools};
+use crate::{Caller, PAGE, PAGE_URI, policies, tools};
 
 pub(crate) fn all() -> Vec<Resource<Caller>> {
     vec![
@@ -34,6 +34,13 @@ pub(crate) fn all() -> Vec<Resource<Caller>> {
                 details => Ok(Some(json!(details?).to_string())),
             }
         }),
+        Resource::new(
+            PAGE_URI,
+            "Schedule page",
+            "For hosts to display, not to read",
+            "text/html;profile=mcp-app",
+            |_, _| std::future::ready(Ok(Some(PAGE.to_owned()))),
+        ),
     ]
 }
 

@@ -30,6 +30,7 @@ pub(super) struct Output {
     /// The window that is shown.
     #[serde(flatten)]
     window: SpanView,
+    timezone: String,
     #[serde(flatten)]
     now: NowView,
     rooms: Vec<RoomDay>,
@@ -98,7 +99,13 @@ pub(super) fn run(desk: &Desk, input: Input) -> Result<Output> {
             rooms.push(day);
         }
     }
-    Ok(Output { window: SpanView::new(venue, window), now: NowView::new(desk), rooms, next_cursor })
+    Ok(Output {
+        window: SpanView::new(venue, window),
+        timezone: venue.zone().name().to_owned(),
+        now: NowView::new(desk),
+        rooms,
+        next_cursor,
+    })
 }
 
 impl RoomDay {

@@ -23,7 +23,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::Caller;
+use crate::{Caller, PAGE_URI};
 
 pub(crate) fn all() -> Vec<Tool<Caller>> {
     vec![
@@ -31,8 +31,8 @@ pub(crate) fn all() -> Vec<Tool<Caller>> {
         reading("get_quote", get_quote::run).title("Get a quote"),
         writing("book_room", book_room::run).title("Book a room").additive(),
         writing("cancel_booking", cancel_booking::run).title("Cancel a booking"),
-        reading("find_rooms", find_rooms::run).title("Find a free room"),
-        reading("get_schedule", get_schedule::run).title("Show the schedule"),
+        reading("find_rooms", find_rooms::run).title("Find a free room").view(PAGE_URI),
+        reading("get_schedule", get_schedule::run).title("Show the schedule").view(PAGE_URI),
         reading("list_bookings", list_bookings::run).title("List bookings"),
         reading("get_booking", get_booking::run).title("Show a booking"),
         writing("change_booking", change_booking::run).title("Change a booking"),
