@@ -10,6 +10,10 @@ mod changing;
 mod commands;
 mod examples;
 mod exporting;
+mod extremes;
+#[cfg(target_os = "linux")]
+mod faults;
+mod formats;
 #[cfg(target_os = "linux")]
 mod hosts;
 mod importing;

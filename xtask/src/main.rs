@@ -66,8 +66,7 @@ fn block_on<T>(future: impl Future<Output = Result<T>>) -> Result<T> {
 
 /// The benchmark is a package of its own, so that it is optimized and the other tasks build quickly.
 fn bench(arguments: &[String]) -> Result<()> {
-    build_release(&["reservo-server"])?;
-    let binaries = build_release(&["reservo-bench"])?;
+    let binaries = build_release(&["reservo-server", "reservo-bench"])?;
     let status = Command::new(binaries.join("reservo-bench")).current_dir(root()).args(arguments).status()?;
     ensure!(status.success(), "the benchmark failed");
     Ok(())

@@ -18,19 +18,15 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 pub use rows::{BookingOptions, MemberRow, Problem, Rows, read_bookings, read_members};
 pub use table::DateOrder;
 
-const MAX_FILE_BYTES: u64 = 256 << 20;
-
-/// Reads a text file of up to 256 MiB, in whatever encoding it was saved.
+/// Reads a text file of up to so many MiB, in whatever encoding it was saved.
 ///
 /// # Errors
 ///
 /// If it cannot be read, or is larger.
-pub fn read_text(path: &Path) -> std::io::Result<String> {
-    let (file, mut bytes) = (std::fs::File::open(path)?, Vec::new());
-    if file.metadata()?.len() > MAX_FILE_BYTES
-        || file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES
-    {
-        return Err(std::io::Error::other("the file is larger than 256 MiB. Split it"));
+pub fn read_text(path: &Path, max_mib: u16) -> std::io::Result<String> {
+    let (file, mut bytes, max_bytes) = (std::fs::File::open(path)?, Vec::new(), u64::from(max_mib) << 20);
+    if file.metadata()?.len() > max_bytes || file.take(max_bytes + 1).read_to_end(&mut bytes)? as u64 > max_bytes {
+        return Err(std::io::Error::other(format!("the file is larger than {max_mib} MiB. Split it, or name another")));
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&bytes, true);

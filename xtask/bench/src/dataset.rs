@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use jiff::civil::Date;
 use reservo_domain::{
     Booking, BookingRequest, ChangeSet, Decision, Email, Event, Holder, Identity, Interval, Ledger, MemberUpdate,
@@ -24,6 +24,8 @@ pub(crate) enum Size {
     Empty,
     /// 500 rooms, 10,000 members and so many bookings. The coming month is the same, however many there are.
     Large(usize),
+    /// 20 rooms, 1,000 members and no bookings. Without `every_rule` it has no bands, packages, allowance or quota.
+    ForPeers { every_rule: bool },
 }
 
 #[derive(Clone)]
@@ -39,20 +41,22 @@ pub(crate) fn email(number: usize) -> String {
     format!("member{number}@example.org")
 }
 
-pub(crate) fn venue_file(rooms: usize) -> String {
+pub(crate) fn venue_file(rooms: usize, every_rule: bool) -> String {
+    let rule = |lines| if every_rule { lines } else { "" };
     let room = |number: usize| {
         format!(
-            "[rooms.r{number}]\ncapacity = {}\nhourly_rate = {}\nbuffer_minutes = 15\namenities = ['screen']\n\
-             packages = [{{ hours = 4, price = 90 }}]\n",
+            "[rooms.r{number}]\ncapacity = {}\nhourly_rate = {}\nbuffer_minutes = 15\namenities = ['screen']\n{}",
             2 + number % 12,
-            20 + number % 17
+            20 + number % 17,
+            rule("packages = [{ hours = 4, price = 90 }]\n")
         )
     };
     format!(
         "name = 'Bench'\ntimezone = '{ZONE}'\ncurrency = 'EUR'\ntax_percent = 19\n[hours]\nmon-sun = '05:00-23:00'\n\
-         [[rate_bands]]\nhours = '11:00-19:00'\npercent = 120\n\
-         [cancellation]\nrefunds = [{{ notice_hours = 12, percent = 100 }}, {{ notice_hours = 2, percent = 50 }}]\n\
-         [tiers.member]\nhorizon_days = 800\ndiscount_percent = 10\nincluded_hours = 2\nmax_hours_per_week = 60\n{}",
+         {}[cancellation]\nrefunds = [{{ notice_hours = 12, percent = 100 }}, {{ notice_hours = 2, percent = 50 }}]\n\
+         [tiers.member]\nhorizon_days = 800\ndiscount_percent = 10\n{}{}",
+        rule("[[rate_bands]]\nhours = '11:00-19:00'\npercent = 120\n"),
+        rule("included_hours = 2\nmax_hours_per_week = 60\n"),
         (0..rooms).map(room).collect::<String>()
     )
 }
@@ -61,10 +65,14 @@ impl Dataset {
     pub(crate) fn create(folder: &Path, size: Size) -> Result<Self> {
         let (name, rooms, members, bookings) = match size {
             Size::Empty => ("empty".into(), 3, 50, 0),
+            Size::ForPeers { every_rule } => (format!("every-rule-{every_rule}"), 20, 1000, 0),
             Size::Large(bookings) => (format!("{}k", bookings / 1000), 500, 10_000, bookings),
         };
-        eprintln!("Making the venue `{name}`");
-        let (path, venue) = (folder.join(format!("{name}.db")), Venue::parse(&venue_file(rooms))?);
+        if bookings > 0 {
+            eprintln!("Making the venue `{name}`");
+        }
+        let every_rule = !matches!(size, Size::ForPeers { every_rule: false });
+        let (path, venue) = (folder.join(format!("{name}.db")), Venue::parse(&venue_file(rooms, every_rule))?);
         let now = Moment::from(jiff::Timestamp::now());
         let dataset =
             Self { name, database: path.display().to_string(), rooms, members, today: venue.zone().date(now) };
@@ -114,12 +122,31 @@ impl Dataset {
         Ok(())
     }
 
+    /// The same venue in a database of the same kind that nothing has used.
+    pub(crate) fn beside(&self) -> Self {
+        Self { database: format!("{}_{}", self.database, fastrand::u32(..)), ..self.clone() }
+    }
+
+    pub(crate) fn copy_to(&self, postgres: &str) -> Result<Self> {
+        eprintln!("Copying the venue `{}` to PostgreSQL", self.name);
+        let joiner = if postgres.contains('?') { '&' } else { '?' };
+        let copy = Self { database: format!("{postgres}{joiner}schema=bench"), ..self.clone() }.beside();
+        copy.run(&["restore", &self.database])?;
+        Ok(copy)
+    }
+
+    pub(crate) fn run(&self, arguments: &[&str]) -> Result<String> {
+        let output = self.command(arguments).output()?;
+        ensure!(output.status.success(), "{arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+        Ok(String::from_utf8(output.stdout)?)
+    }
+
     pub(crate) fn day(&self, days_ahead: i32) -> Date {
         self.today.saturating_add(jiff::Span::new().days(days_ahead))
     }
 
     pub(crate) fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(SERVER);
+        let mut command = Command::new(std::path::absolute(SERVER).unwrap_or(SERVER.into()));
         command.env_clear().env("RESERVO_DATABASE", &self.database).args(arguments);
         command
     }

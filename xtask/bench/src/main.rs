@@ -1,9 +1,14 @@
 //! Times Reservo's release binary from the outside. Rounds are interleaved, and figures are medians.
 
+mod commands;
 mod dataset;
+mod http;
+mod peers;
 mod stdio;
 mod table;
 mod tools;
+
+use std::path::Path;
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
@@ -15,24 +20,58 @@ const SERVER: &str = "target/release/reservo-server";
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask bench", about = "Times Reservo's release binary")]
 struct Options {
-    /// What to time [default: tools]
+    /// What to time [default: all but the peers]
     parts: Vec<Part>,
     /// How many bookings the large venue has
     #[arg(long, default_value_t = 1_000_000)]
     bookings: usize,
+    /// Time PostgreSQL too, in new schemas of this throwaway database. `.ci/postgres start` makes one
+    #[arg(long, env = "RESERVO_TEST_POSTGRES", hide_env_values = true, value_name = "URL")]
+    postgres: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Part {
     /// Each tool over stdio
     Tools,
+    /// Each tool and feed over HTTP, and a load on 1,000 connections
+    Http,
+    /// Each command
+    Commands,
+    /// Against minimal servers on the official SDKs. It needs Node 22 and Python 3, and installs their packages
+    Peers,
 }
 
 fn main() -> Result<()> {
     let options = Options::parse();
+    let parts = if options.parts.is_empty() { &[Part::Tools, Part::Http, Part::Commands][..] } else { &options.parts };
     // Beside the build, because /tmp may be in memory, where a sync costs nothing.
-    let scratch = tempfile::tempdir_in("target")?;
+    let scratch = tempfile::tempdir_in(std::path::absolute("target")?)?;
+    if parts.contains(&Part::Peers) {
+        peers::compare(scratch.path())?;
+    }
+    if parts == [Part::Peers] {
+        return Ok(());
+    }
     let sizes = [Size::Empty, Size::Large(options.bookings / 10), Size::Large(options.bookings)];
-    let datasets = sizes.into_iter().map(|size| Dataset::create(scratch.path(), size)).collect::<Result<Vec<_>>>()?;
-    tools::over_stdio(&datasets, "SQLite over stdio, µs")
+    let in_files = sizes.into_iter().map(|size| Dataset::create(scratch.path(), size)).collect::<Result<Vec<_>>>()?;
+    let on_server = options
+        .postgres
+        .map(|url| in_files.iter().map(|it| it.copy_to(&url)).collect::<Result<Vec<_>>>())
+        .transpose()?;
+    time("SQLite", &in_files, parts, scratch.path())?;
+    on_server.map_or(Ok(()), |datasets| time("PostgreSQL", &datasets, parts, scratch.path()))
+}
+
+fn time(database: &str, datasets: &[Dataset], parts: &[Part], scratch: &Path) -> Result<()> {
+    if parts.contains(&Part::Tools) {
+        tools::over_stdio(datasets, &format!("{database} over stdio, µs"))?;
+    }
+    if parts.contains(&Part::Http) {
+        http::run(datasets, database)?;
+    }
+    if parts.contains(&Part::Commands) {
+        commands::run(datasets, database, scratch)?;
+    }
+    Ok(())
 }

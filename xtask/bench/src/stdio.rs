@@ -20,13 +20,17 @@ pub(crate) fn tool_request(id: usize, tool: &str, arguments: &Value) -> Vec<u8> 
 pub(crate) struct Running(pub Child);
 
 impl Running {
-    /// `VmRSS` for now, or `VmHWM` for the most so far. Only Linux tells.
     pub(crate) fn megabytes(&self, measure: &str) -> Option<f64> {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.0.id())).ok()?;
-        let kilobytes: f64 =
-            status.lines().find(|line| line.starts_with(measure))?.split_whitespace().nth(1)?.parse().ok()?;
-        Some(kilobytes / 1024.0)
+        megabytes(self.0.id(), measure)
     }
+}
+
+/// `VmRSS` for now, or `VmHWM` for the most so far. Only Linux tells.
+pub(crate) fn megabytes(process: u32, measure: &str) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let kilobytes: f64 =
+        status.lines().find(|line| line.starts_with(measure))?.split_whitespace().nth(1)?.parse().ok()?;
+    Some(kilobytes / 1024.0)
 }
 
 impl Drop for Running {
@@ -49,6 +53,23 @@ impl StdioClient {
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().context("cannot start the server")?;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).context("no pipes")?;
         Self::shake_hands(child, Box::new(input), Box::new(output))
+    }
+
+    /// As hosts that run on Node connect.
+    #[cfg(unix)]
+    pub(crate) fn over_sockets(mut command: Command) -> Result<Self> {
+        use std::os::fd::OwnedFd;
+        use std::os::unix::net::UnixStream;
+
+        let ((input, their_input), (output, their_output)) = (UnixStream::pair()?, UnixStream::pair()?);
+        let child = command.stdin(OwnedFd::from(their_input)).stdout(OwnedFd::from(their_output)).spawn()?;
+        drop(command);
+        Self::shake_hands(child, Box::new(input), Box::new(output))
+    }
+
+    #[cfg(not(unix))]
+    pub(crate) fn over_sockets(_: Command) -> Result<Self> {
+        anyhow::bail!("socket pairs need Unix")
     }
 
     fn shake_hands(child: Child, input: Box<dyn Write>, output: Box<dyn Read>) -> Result<Self> {

@@ -11,10 +11,12 @@ use crate::progress::Progress;
 use crate::settings::Settings;
 use crate::tell;
 
+const MAX_FILE_MIB: u16 = 256;
+
 pub(super) fn run(command: Import, settings: &Settings) -> anyhow::Result<()> {
     let (Import::Members(source) | Import::Bookings(Bookings { source, .. })) = &command;
     let name = || source.file.display().to_string();
-    let text = reservo_files::read_text(&source.file).with_context(name)?;
+    let text = reservo_files::read_text(&source.file, MAX_FILE_MIB).with_context(name)?;
     // The file is read before the write lock is taken, so that servers wait as little as they must.
     let (what, summary) = match &command {
         Import::Members(_) => (

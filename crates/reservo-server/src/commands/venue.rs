@@ -28,8 +28,10 @@ pub(super) fn run(command: cli::Venue, settings: &Settings) -> anyhow::Result<()
     }
 }
 
+const MAX_FILE_MIB: u16 = 1;
+
 fn read(file: &Path) -> anyhow::Result<Venue> {
-    let parse = || anyhow::Ok(Venue::parse(&reservo_files::read_text(file)?)?);
+    let parse = || anyhow::Ok(Venue::parse(&reservo_files::read_text(file, MAX_FILE_MIB)?)?);
     parse().with_context(|| file.display().to_string())
 }
 

@@ -1,0 +1,152 @@
+//! Each command, as a whole process.
+
+use std::path::Path;
+use std::process::Stdio;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+
+use crate::dataset::{Dataset, email, venue_file};
+use crate::stdio::megabytes;
+use crate::table::Table;
+
+const ROUNDS: usize = 3;
+const IMPORT_ROWS: [usize; 2] = [10_000, 100_000];
+
+struct Tables<'a> {
+    time: Table,
+    memory: Table,
+    scratch: &'a Path,
+}
+
+pub(crate) fn run(datasets: &[Dataset], database: &str, scratch: &Path) -> Result<()> {
+    let names: Vec<_> = datasets.iter().map(|dataset| dataset.name.clone()).collect();
+    let mut tables = Tables::new(&format!("{database}, commands"), &names, scratch);
+    for round in 0..ROUNDS {
+        for (column, dataset) in datasets.iter().enumerate() {
+            tables.commands(dataset, column, round)?;
+        }
+    }
+    tables.print((2, 1));
+
+    let mut tables =
+        Tables::new(&format!("{database}, imports"), &IMPORT_ROWS.map(|rows| format!("{rows} rows")), scratch);
+    for _ in 0..ROUNDS {
+        for (column, rows) in IMPORT_ROWS.into_iter().enumerate() {
+            tables.imports(&datasets[1], column, rows)?;
+        }
+    }
+    tables.print((1, 0));
+    Ok(())
+}
+
+impl<'a> Tables<'a> {
+    fn new(title: &str, columns: &[String], scratch: &'a Path) -> Self {
+        Self {
+            time: Table::new(&format!("{title}, ms"), columns),
+            memory: Table::new(&format!("{title}, most MB"), columns),
+            scratch,
+        }
+    }
+
+    fn print(self, ratio: (usize, usize)) {
+        self.time.print(&[ratio]);
+        self.memory.print(&[ratio]);
+    }
+
+    fn write(&self, name: &str, contents: &str) -> Result<()> {
+        Ok(std::fs::write(self.scratch.join(name), contents)?)
+    }
+
+    /// Runs in the scratch folder, which is also the home.
+    fn measure(&mut self, row: &str, column: usize, dataset: &Dataset, words: &str) -> Result<()> {
+        let mut command = dataset.command(&words.split(' ').collect::<Vec<_>>());
+        command.current_dir(self.scratch).env("HOME", self.scratch).stdout(Stdio::null()).stderr(Stdio::piped());
+        let (started, child, is_done) = (Instant::now(), command.spawn()?, AtomicBool::new(false));
+        let process = child.id();
+        let watch = || {
+            let samples = std::iter::repeat_with(|| {
+                (std::thread::sleep(Duration::from_millis(3)), megabytes(process, "VmHWM")).1
+            });
+            samples.take_while(|_| !is_done.load(Ordering::Relaxed)).flatten().last()
+        };
+        let (output, elapsed, most) = std::thread::scope(|scope| {
+            let (watcher, output, elapsed) = (scope.spawn(watch), child.wait_with_output(), started.elapsed());
+            is_done.store(true, Ordering::Relaxed);
+            (output, elapsed, watcher.join().ok().flatten())
+        });
+        let output = output?;
+        ensure!(output.status.success(), "{words}: {}", String::from_utf8_lossy(&output.stderr));
+        self.time.record(row, column, elapsed.as_secs_f64() * 1e3);
+        most.inspect(|most| self.memory.record(row, column, *most));
+        Ok(())
+    }
+
+    fn commands(&mut self, dataset: &Dataset, column: usize, round: usize) -> Result<()> {
+        self.write("venue.toml", &venue_file(dataset.rooms, true))?;
+        let (month, member) = (format!("--from tomorrow --to {}", dataset.day(30)), email(7));
+        for (row, words) in [
+            ("venue show", "venue show"),
+            ("venue check", "venue check venue.toml"),
+            ("venue apply", "venue apply venue.toml"),
+            ("call", "call get_quote room=r1 duration_minutes=60"),
+            ("agenda", "agenda tomorrow"),
+            ("register", "register cursor"),
+            ("token create", &format!("token create {member}")),
+            ("token list", "token list"),
+            ("token revoke", &format!("token revoke {member}")),
+            ("export members", "export members"),
+            ("export charges, 30 days", &format!("export charges {month}")),
+            ("export bookings, 30 days", &format!("export bookings {month}")),
+            ("export bookings as ics, 30 days", &format!("export bookings --format ics {month}")),
+        ] {
+            self.measure(row, column, dataset, words)?;
+        }
+        // These read the whole history, so once is enough.
+        if round == 0 {
+            self.measure("doctor", column, dataset, "doctor")?;
+            self.measure("export bookings, all", column, dataset, "export bookings")?;
+            self.measure("backup", column, dataset, "backup backup.db")?;
+            self.measure("restore", column, &dataset.beside(), "restore backup.db")?;
+            std::fs::remove_file(self.scratch.join("backup.db"))?;
+        }
+        Ok(())
+    }
+
+    fn imports(&mut self, like: &Dataset, column: usize, rows: usize) -> Result<()> {
+        let member = |number| format!("{};Zoë Müller {number};Company {}\n", email(number), number % 100);
+        let booking = |number: usize| {
+            let (slot, room) = (number / like.rooms, number % like.rooms);
+            format!(
+                "r{room},{} {}:00,60,{},Café {number}\n",
+                like.day(1 + slot as i32 / 4),
+                8 + 2 * (slot % 4),
+                email(number % 5000)
+            )
+        };
+        let mut order: Vec<usize> = (0..rows).collect();
+        fastrand::Rng::with_seed(1).shuffle(&mut order);
+        self.write("venue.toml", &venue_file(like.rooms, true))?;
+        self.write("members.csv", &format!("email;name;company\n{}", (0..rows).map(member).collect::<String>()))?;
+        self.write(
+            "bookings.csv",
+            &format!("room,start,minutes,member,title\n{}", order.into_iter().map(booking).collect::<String>()),
+        )?;
+
+        let (from_table, from_calendar) = (like.beside(), like.beside());
+        for dataset in [&from_table, &from_calendar] {
+            dataset.run(&["venue", "apply", &self.scratch.join("venue.toml").display().to_string()])?;
+            self.measure("members", column, dataset, "import members members.csv")?;
+        }
+        self.measure("bookings, CSV", column, &from_table, "import bookings bookings.csv")?;
+        self.measure("the same again", column, &from_table, "import bookings bookings.csv")?;
+        self.write("bookings.ics", &from_table.run(&["export", "bookings", "--format", "ics"])?)?;
+        self.measure(
+            "bookings, iCalendar, with --charge",
+            column,
+            &from_calendar,
+            "import bookings bookings.ics --charge",
+        )
+    }
+}
