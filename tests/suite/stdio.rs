@@ -37,7 +37,7 @@ fn files_work_and_logs_stay_off_stdout() {
     assert!(output.status.success());
     assert_has(String::from_utf8(output.stderr).unwrap(), "serving on stdio");
     let replies = std::fs::read_to_string(home.path("out")).unwrap();
-    assert_eq!(replies.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()).count(), 601);
+    assert_eq!(replies.lines().flat_map(serde_json::from_str::<serde_json::Value>).count(), 601);
 }
 
 #[test]

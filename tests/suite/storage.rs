@@ -47,7 +47,8 @@ fn the_database_itself_refuses_an_overlap() {
 fn a_foreign_newer_or_damaged_file_is_named_and_left_as_it_is() {
     let sql = |home: &Home, sql: &str| rusqlite::Connection::open(&home.database).unwrap().execute_batch(sql).unwrap();
     let ours = |home: &Home| home.call("book_room", focus("10:00"));
-    let cases: [(&dyn Fn(&Home), &str); 5] = [
+    type Damage<'a> = &'a dyn Fn(&Home);
+    let cases: [(Damage, &str); 5] = [
         (&|home| home.write("venue.db", "x"), "not a Reservo database"),
         (&|home| home.write("venue.db", "name,email\n".repeat(500)), "not a Reservo database"),
         (&|home| sql(home, "CREATE TABLE recipes (name)"), "not a Reservo database"),

@@ -1,5 +1,7 @@
 //! The ledger's queries. Each reads an index range that follows the question, and not the history.
 
+use std::fmt::Write;
+
 use reservo_domain::{
     Booking, BookingFilter, BookingId, Charge, ChargeFilter, Email, Event, Hold, Interval, Ledger, LedgerError, Member,
     MemberFilter, Moment, Series, StatusFilter, Tally, Unit,
@@ -145,18 +147,18 @@ fn select(
             ("starts >= ?1 AND starts < ?6", split, ""),
         ],
     };
-    let mut left = filter.limit;
+    let (mut left, mut sql, mut parameters) = (filter.limit, String::with_capacity(512), Vec::with_capacity(10));
     for (range, edge, unindexed) in parts {
-        let mut parameters = Vec::from(values![*edge, from, after_start, after_id, left]);
+        parameters.clear();
+        parameters.extend(values![*edge, from, after_start, after_id, left]);
         if unindexed.is_empty() {
             parameters.push(to.into());
         } else if filter.series.is_none() && split == after_start {
             continue;
         }
-        let mut sql = format!(
-            "SELECT {columns} FROM bookings WHERE {range} AND ends > ?2 \
-             AND (starts + 0 > ?3 OR (starts + 0 = ?3 AND id + 0 > ?4))"
-        );
+        sql.clear();
+        sql.extend(["SELECT ", columns, " FROM bookings WHERE ", range]);
+        sql += " AND ends > ?2 AND (starts + 0 > ?3 OR (starts + 0 = ?3 AND id + 0 > ?4))";
         let status = match filter.status {
             StatusFilter::Confirmed => Some("confirmed"),
             StatusFilter::Cancelled => Some("cancelled"),
@@ -170,7 +172,8 @@ fn select(
         ];
         for (column, suffix, value) in conditions.into_iter().filter(|(.., value)| !matches!(value, Value::Null)) {
             parameters.push(value);
-            sql += &format!(" AND {column}{suffix} = ?{}", parameters.len());
+            // Writing into memory cannot fail.
+            let _ = write!(sql, " AND {column}{suffix} = ?{}", parameters.len());
         }
         sql += if unindexed.is_empty() { " ORDER BY starts, id" } else { " ORDER BY starts + 0, id + 0" };
         sql += " LIMIT ?5";

@@ -1,8 +1,9 @@
 //! The shapes that several tools answer with. They are the wire format, kept apart from the domain's types.
 
 use std::borrow::Cow;
-use std::fmt::Display;
+use std::fmt::{Display, Write};
 
+use arrayvec::ArrayString;
 use reservo_domain::{
     Amount, Booking, BookingId, Desk, Error, Hundredths, Interval, Kind, LocalTime, Member, Moment, Offer, Price, Room,
     SeriesOutcome, Status, Unavailable, Venue,
@@ -10,12 +11,15 @@ use reservo_domain::{
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Serialize, Serializer};
 
-/// A value that goes out as its text: an amount, a time or an id.
+/// A value that goes out as its text, of at most 64 bytes: an amount, a time or an id.
 pub(crate) struct Text<T>(pub T);
 
 impl<T: Display> Serialize for Text<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(&self.0)
+        // Escaping the whole is much quicker than escaping each piece that `Display` writes.
+        let mut text = ArrayString::<64>::new();
+        write!(text, "{}", self.0).map_err(serde::ser::Error::custom)?;
+        serializer.serialize_str(&text)
     }
 }
 

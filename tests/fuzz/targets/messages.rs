@@ -21,7 +21,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some((piece, bytes)) = bytes.split_first() else { return };
     tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(async {
         // The first byte decides where reads are cut.
-        let ((mut input, their_input), (output, their_output)) = (tokio::io::duplex(8 + usize::from(*piece)), tokio::io::duplex(1 << 22));
+        let ((mut input, their_input), (output, their_output)) =
+            (tokio::io::duplex(8 + usize::from(*piece)), tokio::io::duplex(1 << 22));
         let session = Session::new(Server::new("fuzz", "1").tool(Tool::new("echo", echo)), ());
         let serving = Connection::new(their_input, their_output).serve(session, std::future::pending());
         let (served, ()) = tokio::join!(serving, async move { input.write_all(bytes).await.unwrap() });

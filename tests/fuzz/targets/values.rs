@@ -25,6 +25,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             assert_eq!(BookingId::parse(&id.to_string()), Some(id));
         }
         let _ = desk.find(&SearchRequest { duration_minutes: 60, hours: Some(line), ..SearchRequest::default() });
-        let _ = desk.quote(&BookingRequest { repeat: Some(line), ..BookingRequest::new("focus", Period::lasting(start, 60)) }, None);
+        let _ = desk.quote(
+            &BookingRequest { repeat: Some(line), ..BookingRequest::new("focus", Period::lasting(start, 60)) },
+            None,
+        );
     }
 });

@@ -17,7 +17,14 @@ const [begin, commit] = [database.prepare("BEGIN IMMEDIATE"), database.prepare("
 
 const text = z.string();
 const inputSchema = z.object({ room: text, start: text, duration_minutes: z.number(), member: text });
-const outputSchema = z.object({ id: z.number(), room: text, start: text, end: text, total: text, bookable: z.boolean() });
+const outputSchema = z.object({
+  id: z.number(),
+  room: text,
+  start: text,
+  end: text,
+  total: text,
+  bookable: z.boolean(),
+});
 type Wish = z.infer<typeof inputSchema>;
 
 function decide(wish: Wish) {

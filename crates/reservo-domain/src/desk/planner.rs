@@ -112,8 +112,7 @@ impl<'a> Planner<'a> {
     fn usage_of(&mut self, member: &Email) -> Result<&mut Vec<Used>> {
         if !self.usage.contains_key(member) {
             let zone = self.desk.venue.zone();
-            let around = |moment| zone.week(zone.date(moment)).spanning(zone.month(zone.date(moment)));
-            let (period, mut usage) = (around(self.window.start()).spanning(around(self.window.end())), Vec::new());
+            let (period, mut usage) = (zone.whole_weeks_and_months(self.window), Vec::new());
             self.desk.ledger.tallies(Some(member), period, &mut |tally| {
                 usage.push(Used {
                     booking: Some(tally.id),

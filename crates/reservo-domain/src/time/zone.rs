@@ -88,8 +88,13 @@ impl Zone {
 
     /// The Monday-to-Sunday week that holds the date.
     pub(crate) fn week(&self, date: Date) -> Interval {
-        let monday = add_days(date, -i64::from(date.weekday().to_monday_zero_offset()));
-        self.days(monday, add_days(monday, 6))
+        self.days(monday(date), add_days(monday(date), 6))
+    }
+
+    /// The window, widened to every week and month that it touches.
+    pub(crate) fn whole_weeks_and_months(&self, window: Interval) -> Interval {
+        let (first, last) = (self.date(window.start()), self.date(window.end()));
+        self.days(monday(first).min(first.first_of_month()), add_days(monday(last), 6).max(last.last_of_month()))
     }
 
     /// The same time on the wall, so many days later.
@@ -133,4 +138,8 @@ impl Zone {
             Some(DayPart { date: local.wall().date(), interval, midnight })
         })
     }
+}
+
+fn monday(date: Date) -> Date {
+    add_days(date, -i64::from(date.weekday().to_monday_zero_offset()))
 }
