@@ -94,6 +94,7 @@ fn answers(venue: &Venue, ledger: &dyn Ledger) -> Vec<String> {
             [ChargeFilter::Of(some.id), ChargeFilter::Dated(window, member)].map(|it| ledger.charges(&it))
         ));
         ledger.tallies(member, window, &mut |tally| answers.push(format!("{tally:?}"))).unwrap();
+        answers.extend(member.map(|member| format!("{:?}", ledger.usage(member, window))));
     }
     for (containing, after, limit) in
         [("", "", 2), ("", IRIS, 9), ("%", "", 9), ("_", "", 9), ("!", "", 9), ("iris 1", "", 9)]

@@ -1,4 +1,5 @@
-//! The recurrence library against the examples of RFC 5545, section 3.8.5.3, which start at 09:00 in New York.
+//! Recurrence against the examples of RFC 5545, section 3.8.5.3, which start at 09:00 in New York, and against the
+//! `rrule` crate.
 
 use jiff::civil::Date;
 use reservo_domain::{Rule, Zone};
@@ -7,7 +8,7 @@ use reservo_domain::{Rule, Zone};
 fn dates(start: &str, rule: &str, count: usize) -> Vec<String> {
     let (zone, start) = (Zone::named("America/New_York").unwrap(), start.parse::<Date>().unwrap().at(9, 0, 0, 0));
     let rule = Rule::parse(rule).unwrap();
-    let starts = rule.starts(start, |wall| zone.resolve(wall).unwrap()).unwrap();
+    let starts = rule.starts(start, Date::MAX, |wall| zone.resolve(wall).unwrap()).unwrap();
     starts.take(count + usize::from(rule.ends())).map(|wall| wall.strftime("%y%m%d").to_string()).collect()
 }
 
@@ -84,14 +85,95 @@ fn a_weekly_position_counts_from_the_start_of_the_week() {
     check("FREQ=WEEKLY;INTERVAL=2;BYDAY=SU,WE,FR;BYSETPOS=2,3;WKST=SU;COUNT=4", "270505 270507 270519 270521");
     check("FREQ=WEEKLY;BYDAY=MO,WE,FR;BYSETPOS=-1;COUNT=3", "271231 280107 280114");
     check("FREQ=WEEKLY;BYDAY=TH,FR,SA;BYSETPOS=2;COUNT=2", "270101 270108");
-    let wednesday = jiff::civil::date(2027, 5, 5).at(9, 0, 0, 0);
+    let wednesday = jiff::civil::date(2027, 5, 5);
     let begins = |position| {
-        Rule::parse(&format!("FREQ=WEEKLY;BYDAY=MO,WE,FR;BYSETPOS={position}")).unwrap().begins_at(wednesday)
+        Rule::parse(&format!("FREQ=WEEKLY;BYDAY=MO,WE,FR;BYSETPOS={position}")).unwrap().begins_on(wednesday)
     };
-    assert_eq!((begins(1), begins(2)), (Ok(false), Ok(true)));
+    assert_eq!((begins(1), begins(2)), (false, true));
 }
 
 #[test]
 fn weekdays_with_and_without_a_number_are_a_union() {
     check("FREQ=MONTHLY;BYDAY=1MO,FR;COUNT=6", "270503 270507 270514 270521 270528 270604");
+}
+
+#[test]
+fn the_fifth_weekday_from_the_end_exists_in_some_months() {
+    check("FREQ=MONTHLY;BYDAY=-5WE;COUNT=4", "270303 270602 270901 271201");
+    check("FREQ=YEARLY;BYDAY=-53FR;COUNT=2", "270101 320102");
+}
+
+#[test]
+fn a_rule_that_names_no_day_ends() {
+    for frequency in ["DAILY", "MONTHLY", "YEARLY"] {
+        assert_eq!(dates("2027-01-30", &format!("FREQ={frequency};BYMONTH=2;BYMONTHDAY=30"), 5), ["270130"]);
+    }
+}
+
+#[test]
+fn a_fault_names_its_part() {
+    for (rule, part) in [
+        ("MONTHLY;BYDAY=6MO", "BYDAY"),
+        ("MONTHLY;BYDAY=0MO", "BYDAY"),
+        ("WEEKLY;BYDAY=MO,", "BYDAY"),
+        ("WEEKLY;BYDAY=1MO", "number a weekday"),
+        ("YEARLY;BYWEEKNO=2;BYDAY=1MO", "BYWEEKNO"),
+        ("MONTHLY;BYMONTHDAY=32", "BYMONTHDAY"),
+        ("WEEKLY;BYMONTHDAY=3", "BYMONTHDAY"),
+        ("MONTHLY;BYYEARDAY=3", "BYYEARDAY"),
+        ("YEARLY;BYMONTH=-1", "BYMONTH"),
+        ("MONTHLY;BYSETPOS=1", "BYSETPOS"),
+        ("WEEKLY;WKST=XX", "WKST"),
+    ] {
+        let problem = Rule::parse(&format!("FREQ={rule}")).unwrap_err();
+        assert!(problem.contains(part), "{rule}: {problem}");
+    }
+}
+
+/// It leaves out what the tests above pin down and `rrule` reads otherwise: mixed `BYDAY`s, and weekly positions.
+fn random_rule(random: &mut fastrand::Rng) -> String {
+    const DAYS: [&str; 7] = ["MO", "TU", "WE", "TH", "FR", "SA", "SU"];
+    let frequency = ["DAILY", "WEEKLY", "MONTHLY", "YEARLY", "YEARLY"][random.usize(..5)];
+    let mut rule = format!("FREQ={frequency};INTERVAL={};WKST={}", random.u8(1..4), DAYS[random.usize(..7)]);
+    let (is_yearly, is_long) = (frequency == "YEARLY", matches!(frequency, "MONTHLY" | "YEARLY"));
+    let (by_week, is_numbered) = (is_yearly && random.u8(..4) == 0, is_long && random.bool());
+    let place = |random: &mut fastrand::Rng, max| (random.i16(1..=max) * [1, -1][random.usize(..2)]).to_string();
+    let mut part = |name, is_allowed: bool, item: &dyn Fn(&mut fastrand::Rng) -> String| {
+        let is_used = is_allowed && random.bool();
+        if is_used {
+            rule += &format!(";{name}={}", Vec::from_iter((0..random.u8(1..5)).map(|_| item(random))).join(","));
+        }
+        is_used
+    };
+    let number = |random: &mut fastrand::Rng| if is_numbered && !by_week { place(random, 4) } else { String::new() };
+    let has_weekdays = part("BYDAY", true, &|random| number(random) + DAYS[random.usize(..7)]);
+    part("BYMONTH", true, &|random| random.u8(1..=12).to_string());
+    part("BYWEEKNO", by_week, &|random| place(random, 51));
+    part("BYMONTHDAY", frequency != "WEEKLY" && !is_numbered, &|random| place(random, 31));
+    part("BYYEARDAY", is_yearly && !has_weekdays, &|random| place(random, 366));
+    part("BYSETPOS", is_long && has_weekdays, &|random| place(random, 3));
+    rule
+}
+
+#[test]
+fn random_rules_agree_with_another_implementation() {
+    let (mut random, mut compared) = (fastrand::Rng::with_seed(1), 0);
+    for _ in 0..1500 {
+        let rule = random_rule(&mut random);
+        let start = jiff::civil::date(random.i16(2020..2040), random.i8(1..=12), random.i8(1..=28));
+        let (parsed, last) = (Rule::parse(&rule).unwrap(), jiff::civil::date(start.year() + 9, 1, 1));
+        let ours = parsed.starts(start.into(), last, |_| unreachable!()).unwrap();
+        let ours: Vec<_> =
+            ours.skip(usize::from(!parsed.begins_on(start))).take(20).map(|it| it.date().to_string()).collect();
+        // It would search for thousands of years.
+        if ours.is_empty() {
+            continue;
+        }
+        let theirs: rrule::RRuleSet =
+            format!("DTSTART:{}T000000Z\nRRULE:{rule}", start.strftime("%Y%m%d")).parse().unwrap();
+        let theirs: Vec<_> = theirs.into_iter().take(ours.len()).map(|it| it.date_naive().to_string()).collect();
+        assert_eq!(ours, theirs, "{rule} from {start}");
+        compared += 1;
+    }
+    assert!(compared > 1200, "{compared}");
 }

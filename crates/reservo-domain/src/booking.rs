@@ -2,6 +2,7 @@
 
 use crate::{
     BookingId, Email, Hold, HoldKind, Hundredths, Identity, Interval, Moment, Money, Owed, Price, Tally, Terms, Unit,
+    Usage,
 };
 
 /// Why a room is taken.
@@ -151,9 +152,18 @@ impl Booking {
         })
     }
 
-    /// The part of it that quotas, allowances and bills count.
-    pub fn tally(&self) -> Tally<'_> {
+    pub(crate) fn usage(&self) -> Usage {
         let returned = self.cancellation().map_or(0, |it| it.minutes_returned);
+        Usage {
+            id: self.id,
+            interval: self.interval,
+            quantity: self.quantity,
+            cancelled_at: self.cancellation().map(|it| it.at),
+            included_minutes: self.price.included_minutes.saturating_sub(returned),
+        }
+    }
+
+    pub(crate) fn tally(&self) -> Tally<'_> {
         Tally {
             id: self.id,
             kind: self.kind,
@@ -163,7 +173,6 @@ impl Booking {
             interval: self.interval,
             quantity: self.quantity,
             cancelled_at: self.cancellation().map(|it| it.at),
-            included_minutes: self.price.included_minutes.saturating_sub(returned),
             opening_charge: self.opening_charge,
         }
     }

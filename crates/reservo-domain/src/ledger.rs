@@ -29,6 +29,9 @@ pub trait Ledger {
     /// For each unit, the holds that overlap the window, by start.
     fn holds(&self, units: &[&Unit], window: Interval) -> Result<Vec<Vec<Hold>>>;
 
+    /// What each of the member's bookings that start in the period uses, cancelled ones too, by start and then id.
+    fn usage(&self, member: &Email, period: Interval) -> Result<Vec<Usage>>;
+
     /// Visits the bookings that overlap the window, cancelled ones too, by start and then id.
     fn tallies(&self, member: Option<&Email>, window: Interval, visit: &mut dyn FnMut(Tally)) -> Result<()>;
 
@@ -136,7 +139,7 @@ pub enum HoldKind {
     Block,
 }
 
-/// The part of a [`Booking`] that quotas, allowances and bills count.
+/// The part of a [`Booking`] that bills and reports count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Tally<'a> {
     /// The booking's id.
@@ -155,13 +158,26 @@ pub struct Tally<'a> {
     pub quantity: u32,
     /// When it was cancelled.
     pub cancelled_at: Option<Moment>,
-    /// The included minutes that it took and did not give back.
-    pub included_minutes: u32,
     /// The line that is dated at its start.
     pub opening_charge: Owed,
 }
 
-impl Tally<'_> {
+/// The part of a [`Booking`] that quotas and allowances count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Usage {
+    /// The booking's id.
+    pub id: BookingId,
+    /// Its time.
+    pub interval: Interval,
+    /// How many of the room it takes.
+    pub quantity: u32,
+    /// When it was cancelled.
+    pub cancelled_at: Option<Moment>,
+    /// The included minutes that it took and did not give back.
+    pub included_minutes: u32,
+}
+
+impl Usage {
     /// A cancelled booking keeps the minutes that had already passed.
     pub(crate) fn quota_minutes(&self) -> u64 {
         let (start, end) = (self.interval.start(), self.interval.end());

@@ -44,7 +44,7 @@ pub use error::{Error, Result, TimeProblem, Unavailable};
 pub use id::BookingId;
 pub use ledger::{
     BookingFilter, ChangeSet, ChargeFilter, Decision, Hold, HoldKind, Ledger, LedgerError, MemberFilter, StatusFilter,
-    Tally,
+    Tally, Usage,
 };
 pub use member::{Email, Identity, Member, Role};
 pub use memory::MemoryLedger;

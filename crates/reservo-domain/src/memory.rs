@@ -3,7 +3,7 @@ use std::sync::atomic::{AtomicI64, Ordering};
 
 use crate::{
     Booking, BookingFilter, BookingId, ChangeSet, Charge, ChargeFilter, Email, Event, Hold, Interval, Ledger,
-    LedgerError, Member, MemberFilter, Series, StatusFilter, Tally, Unit,
+    LedgerError, Member, MemberFilter, Series, StatusFilter, Tally, Unit, Usage,
 };
 
 type Result<T> = std::result::Result<T, LedgerError>;
@@ -91,6 +91,11 @@ impl Ledger for MemoryLedger {
             holds.filter(|(held, _)| held == unit).map(|(_, hold)| hold).collect()
         };
         Ok(units.iter().map(holds_on).collect())
+    }
+
+    fn usage(&self, member: &Email, period: Interval) -> Result<Vec<Usage>> {
+        let bookings = self.select(&BookingFilter { window: period, member: Some(member), ..BookingFilter::ALL });
+        Ok(bookings.into_iter().filter(|it| period.contains(it.interval.start())).map(Booking::usage).collect())
     }
 
     fn tallies(&self, member: Option<&Email>, window: Interval, visit: &mut dyn FnMut(Tally)) -> Result<()> {

@@ -62,7 +62,10 @@ CREATE TABLE bookings (
 
 CREATE INDEX bookings_by_start ON bookings (starts, id, ends);
 CREATE INDEX bookings_by_room ON bookings (room, starts, id);
-CREATE INDEX bookings_by_member ON bookings (member, starts, id) WHERE member IS NOT NULL;
+-- It has all that quotas and allowances count, so a quote reads no booking.
+CREATE INDEX bookings_by_member
+    ON bookings (member, starts, id, ends, quantity, cancelled_at, included_minutes, minutes_returned)
+    WHERE member IS NOT NULL;
 CREATE INDEX bookings_by_series ON bookings (series) WHERE series IS NOT NULL;
 -- A query by start looks back one day. The few bookings that are longer than that are found here.
 CREATE INDEX long_bookings ON bookings (ends, starts, member) WHERE ends - starts > 86400;

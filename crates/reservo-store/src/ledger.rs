@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use reservo_domain::{
     Booking, BookingFilter, BookingId, Charge, ChargeFilter, Email, Event, Hold, Interval, Ledger, LedgerError, Member,
-    MemberFilter, Moment, Series, StatusFilter, Tally, Unit,
+    MemberFilter, Moment, Series, StatusFilter, Tally, Unit, Usage,
 };
 
 use crate::Transaction;
@@ -17,6 +17,9 @@ const HOLDS: &str = "SELECT starts, ends, booking, is_block, through FROM holds 
     WHERE room = ?1 AND unit = ?2 AND starts < ?4 AND ends > ?3 \
     AND starts >= coalesce((SELECT max(starts) FROM holds WHERE room = ?1 AND unit = ?2 AND starts <= ?3), ?3) \
     ORDER BY starts";
+const USAGE: &str = "SELECT id, starts, ends, quantity, cancelled_at, included_minutes, minutes_returned FROM bookings \
+    WHERE member = ?1 AND starts >= ?2 AND starts < ?3 ORDER BY starts, id";
+
 /// The same as in the index `long_bookings`.
 const LONG_MINUTES: u32 = 24 * 60;
 /// Ids rise by a random step up to this, so that one cannot be guessed from another.
@@ -82,6 +85,10 @@ impl Ledger for Transaction<'_> {
         let mut holds = vec![Vec::new(); units.len()];
         self.each(HOLDS, &Vec::from_iter(keys), &mut |unit, row| rows::hold(row).map(|hold| holds[unit].push(hold)))?;
         Ok(holds)
+    }
+
+    fn usage(&self, member: &Email, period: Interval) -> Answer<Vec<Usage>> {
+        self.all(USAGE, &values![member, period.start(), period.end()], rows::usage)
     }
 
     fn tallies(&self, member: Option<&Email>, window: Interval, visit: &mut dyn FnMut(Tally)) -> Answer<()> {

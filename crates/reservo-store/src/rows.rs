@@ -2,7 +2,7 @@
 
 use reservo_domain::{
     Action, Booking, BookingId, Cancellation, Charge, Email, Event, Hold, HoldKind, Holder, Hundredths, Identity,
-    Interval, Kind, Member, Moment, Money, Owed, Price, RefundStep, Role, Series, Status, Tally, Terms, Unit,
+    Interval, Kind, Member, Moment, Money, Owed, Price, RefundStep, Role, Series, Status, Tally, Terms, Unit, Usage,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -11,11 +11,12 @@ use crate::CalendarKey;
 use crate::error::Result;
 use crate::sql::{Columns, FromValue, Value, unreadable, values};
 
-/// The start of a booking's columns, which is all that a [`Tally`] needs.
-pub(crate) const TALLY_COLUMNS: &str = "id, kind, status, room, starts, ends, quantity, member, guest, opening_total, \
-    opening_tax, included_minutes, cancelled_at, minutes_returned";
-pub(crate) const OTHER_BOOKING_COLUMNS: &str = "refund, cancelled_with, list, included, discount, extras_price, tax, \
-    total, paid_minutes, title, attendees, series, units, extras, terms, made_at, updated_at, revision";
+pub(crate) const TALLY_COLUMNS: &str =
+    "id, kind, room, starts, ends, quantity, member, guest, opening_total, opening_tax, cancelled_at";
+pub(crate) const BOOKING_COLUMNS_AFTER_ID: &str = "kind, status, room, starts, ends, quantity, member, guest, \
+    opening_total, opening_tax, included_minutes, cancelled_at, minutes_returned, refund, cancelled_with, list, included, \
+    discount, extras_price, tax, total, paid_minutes, title, attendees, series, units, extras, terms, made_at, \
+    updated_at, revision";
 
 macro_rules! stored_as_integer {
     ($($type:ty: $to:expr, $from:expr;)*) => {$(
@@ -161,12 +162,23 @@ fn terms(row: &mut Columns) -> Result<Terms> {
 }
 
 pub(crate) fn tally(mut row: Columns<'_>) -> Result<Tally<'_>> {
-    let (id, kind, _status, room): (_, _, &str, _) = (row.next()?, kind(&mut row)?, row.next()?, row.next()?);
-    let (interval, quantity, member, guest) = (interval(&mut row)?, row.next()?, row.next()?, row.next()?);
-    let opening_charge = Owed { total: row.next()?, tax: row.next()? };
-    let (taken, cancelled_at, returned): (u32, _, Option<u32>) = (row.next()?, row.next()?, row.next()?);
-    let included_minutes = taken.saturating_sub(returned.unwrap_or(0));
-    Ok(Tally { id, kind, room, member, guest, interval, quantity, cancelled_at, included_minutes, opening_charge })
+    Ok(Tally {
+        id: row.next()?,
+        kind: kind(&mut row)?,
+        room: row.next()?,
+        interval: interval(&mut row)?,
+        quantity: row.next()?,
+        member: row.next()?,
+        guest: row.next()?,
+        opening_charge: Owed { total: row.next()?, tax: row.next()? },
+        cancelled_at: row.next()?,
+    })
+}
+
+pub(crate) fn usage(mut row: Columns) -> Result<Usage> {
+    let (id, interval, quantity, cancelled_at) = (row.next()?, interval(&mut row)?, row.next()?, row.next()?);
+    let (taken, returned): (u32, Option<u32>) = (row.next()?, row.next()?);
+    Ok(Usage { id, interval, quantity, cancelled_at, included_minutes: taken.saturating_sub(returned.unwrap_or(0)) })
 }
 
 pub(crate) fn hold_values<'a>(unit: &'a Unit, hold: &'a Hold) -> [Value<'a>; 7] {

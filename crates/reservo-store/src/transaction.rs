@@ -6,15 +6,14 @@ use std::sync::LazyLock;
 use reservo_domain::{ChangeSet, Decision, Desk, Identity, Member, Moment, Venue};
 
 use crate::error::Result;
-use crate::rows::{self, OTHER_BOOKING_COLUMNS, TALLY_COLUMNS};
+use crate::rows::{self, BOOKING_COLUMNS_AFTER_ID};
 use crate::sql::{Connection, placeholders, values};
 use crate::{Access, CalendarKey, StoreError, schema};
 
 static INSERT_BOOKING: LazyLock<String> =
     LazyLock::new(|| format!("INSERT INTO bookings VALUES ({})", placeholders(1..=32)));
 static UPDATE_BOOKING: LazyLock<String> = LazyLock::new(|| {
-    let all_but_id = format!("{}, {OTHER_BOOKING_COLUMNS}", TALLY_COLUMNS.trim_start_matches("id, "));
-    format!("UPDATE bookings SET ({all_but_id}) = ({}) WHERE id = ?1", placeholders(2..=32))
+    format!("UPDATE bookings SET ({BOOKING_COLUMNS_AFTER_ID}) = ({}) WHERE id = ?1", placeholders(2..=32))
 });
 const PUT_MEMBER: &str = "INSERT INTO members VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) \
     ON CONFLICT (email) DO UPDATE SET (name, company, tier, role, active, search_key) = (?2, ?3, ?4, ?5, ?6, ?7)";

@@ -69,31 +69,23 @@ impl<'a> Desk<'a> {
             None => self.venue.zone().date(self.now).first_of_month(),
         };
         let (window, party, mut lines) = (self.venue.zone().month(month), self.member_party(&member), Vec::new());
-        let mut included_minutes_left = party.allowance_minutes;
-        self.walk_bill(Some(&member.email), window, &mut |line| lines.push(line), &mut |tally| {
-            included_minutes_left = included_minutes_left.saturating_sub(tally.included_minutes);
-        })?;
+        let used = self.ledger.usage(&member.email, window)?.into_iter().map(|usage| usage.included_minutes);
+        let included_minutes_left = used.fold(party.allowance_minutes, u32::saturating_sub);
+        self.walk_bill(Some(&member.email), window, &mut |line| lines.push(line))?;
         Ok(Account { member, tier: party.tier, month, included_minutes_left, lines })
     }
 
     /// Visits every line that is dated in the window, by date. For staff.
     pub fn bill_lines(&self, window: Interval, visit: &mut dyn FnMut(BillLine)) -> Result<()> {
         self.require_staff("see everyone's charges")?;
-        self.walk_bill(None, window, visit, &mut |_| {})
+        self.walk_bill(None, window, visit)
     }
 
-    /// Merges opening charges and later ones. `each_booking` sees each booking that starts in the window.
-    fn walk_bill(
-        &self,
-        member: Option<&Email>,
-        window: Interval,
-        visit: &mut dyn FnMut(BillLine),
-        each_booking: &mut dyn FnMut(&Tally),
-    ) -> Result<()> {
+    /// Merges opening charges and later ones.
+    fn walk_bill(&self, member: Option<&Email>, window: Interval, visit: &mut dyn FnMut(BillLine)) -> Result<()> {
         let mut later = self.ledger.charges(&ChargeFilter::Dated(window, member))?.into_iter().peekable();
         self.ledger.tallies(member, window, &mut |tally| {
             if window.contains(tally.interval.start()) {
-                each_booking(&tally);
                 std::iter::from_fn(|| later.next_if(|it| it.at < tally.interval.start()))
                     .for_each(|it| visit(it.into()));
                 if tally.opening_charge.total != Money::ZERO {

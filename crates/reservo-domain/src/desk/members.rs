@@ -75,26 +75,25 @@ impl Desk<'_> {
 
     /// The member with this email or full name, or the caller for `me`. Members can name only themselves.
     pub fn named_member(&self, name: &str) -> Result<Member> {
-        let (email, key) = (Email::parse(name), text::name_key(&text::echo(name)));
+        let email = Email::parse(name);
+        let is_me = name.trim().eq_ignore_ascii_case("me");
         let has_name =
             |member: &Member| member.name.as_deref().is_some_and(|own| text::name_key(own) == text::name_key(name));
         match &self.caller {
-            Some(caller) if key == "me" || email.as_ref() == Some(&caller.email) => return Ok(caller.clone()),
+            Some(caller) if is_me || email.as_ref() == Some(&caller.email) => return Ok(caller.clone()),
             Some(caller) if !self.is_staff() && has_name(caller) => return Ok(caller.clone()),
-            None if key == "me" => {
-                return Err(Error::argument("member", "cannot be `me`: the front desk is no member"));
-            }
+            None if is_me => return Err(Error::argument("member", "cannot be `me`: the front desk is no member")),
             _ => self.require_staff("act for someone else")?,
         }
-        let mut found = match &email {
-            Some(email) => Vec::from_iter(self.member(email)?),
-            None => self.ledger.members(&MemberFilter { containing: &text::search_key(&key), ..MemberFilter::ALL })?,
-        };
-        let exact: Vec<usize> = (0..found.len()).filter(|index| email.is_some() || has_name(&found[*index])).collect();
-        if let [only] = exact[..] {
-            return Ok(found.swap_remove(only));
+        if let Some(email) = email {
+            return self.member(&email)?.map_or_else(|| Err(self.unknown_member(name, Vec::new())?), Ok);
         }
-        Err(self.unknown_member(name, found)?)
+        let containing = &text::search_key(&text::echo(name));
+        let similar = self.ledger.members(&MemberFilter { containing, ..MemberFilter::ALL })?;
+        match similar.iter().filter(|member| has_name(member)).collect::<Vec<_>>()[..] {
+            [only] => Ok(only.clone()),
+            _ => Err(self.unknown_member(name, similar)?),
+        }
     }
 
     /// Suggests from those who contain the name or, failing that, its first letters.

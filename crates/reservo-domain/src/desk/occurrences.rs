@@ -1,6 +1,6 @@
 //! From a wish and a `repeat` rule to a plan for each date. A single booking is a plan with one date.
 
-use jiff::civil::DateTime;
+use jiff::civil::{Date, DateTime};
 
 use super::Desk;
 use super::planner::Planner;
@@ -53,13 +53,13 @@ impl Desk<'_> {
         if !rule.ends() {
             return Err(invalid("needs COUNT or UNTIL, as in FREQ=WEEKLY;COUNT=10".into()));
         }
-        if !rule.begins_at(start.wall()).map_err(invalid)? {
+        if !rule.begins_on(start.wall().date()) {
             return Err(invalid(format!("must have `start` as its first date, but does not name {}", start.day())));
         }
         let instant = |wall| self.venue.zone().rules().to_timestamp(wall).map_or(Moment::MAX, Moment::from);
         let too_many = || invalid(format!("may have at most {MAX_OCCURRENCES} dates, within {MAX_YEARS} years"));
         let mut occurrences = Vec::new();
-        for wall in rule.starts(start.wall(), instant).map_err(invalid)? {
+        for wall in rule.starts(start.wall(), Date::MAX, instant).map_err(invalid)? {
             if occurrences.len() == MAX_OCCURRENCES || wall.year() > start.wall().year() + MAX_YEARS {
                 return Err(too_many());
             }

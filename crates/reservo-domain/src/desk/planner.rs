@@ -1,7 +1,5 @@
 //! What is taken and what has been used in one window: read once, then kept up to date as bookings are planned.
 
-use std::collections::BTreeMap;
-
 use super::Desk;
 use super::rules::{Placement, Wish};
 use crate::{Booking, BookingId, Email, HoldKind, Interval, Kind, Moment, Result, Room, Unit};
@@ -39,10 +37,12 @@ pub(super) struct Used {
 pub(super) struct Planner<'a> {
     pub desk: &'a Desk<'a>,
     window: Interval,
-    /// Each unit's holds, by start.
-    timelines: BTreeMap<&'a Unit, Vec<Taken>>,
-    /// Read for a member when first needed.
-    usage: BTreeMap<Email, Vec<Used>>,
+    /// In order.
+    units: Vec<&'a Unit>,
+    /// For each of those units, its holds by start.
+    timelines: Vec<Vec<Taken>>,
+    /// By member, each read when first needed.
+    usage: Vec<(Email, Vec<Used>)>,
 }
 
 impl<'a> Planner<'a> {
@@ -54,7 +54,7 @@ impl<'a> Planner<'a> {
         let reach = desk.venue.longest_buffer_minutes();
         let holds = desk.ledger.holds(&units, window.widened(reach, reach))?;
         let buffer_of = |room: &str| desk.venue.room_by_id(room).map_or(0, |room| room.buffer_minutes);
-        let timelines = units.into_iter().zip(holds).map(|(unit, holds)| {
+        let timelines = holds.into_iter().zip(&units).map(|(holds, unit)| {
             let own_buffer = if holds.is_empty() { 0 } else { buffer_of(&unit.room) };
             let taken = holds.into_iter().map(|hold| {
                 let (kind, buffer_minutes) = match &hold.kind {
@@ -64,14 +64,14 @@ impl<'a> Planner<'a> {
                 };
                 Taken { booking: Some(hold.booking), interval: hold.interval, kind, buffer_minutes }
             });
-            (unit, taken.collect())
+            taken.collect()
         });
-        Ok(Self { desk, window, timelines: timelines.collect(), usage: BTreeMap::new() })
+        Ok(Self { desk, window, timelines: timelines.collect(), units, usage: Vec::new() })
     }
 
     /// The unit's holds that overlap the interval.
     pub(super) fn holds(&self, unit: &Unit, interval: Interval) -> &[Taken] {
-        let timeline = self.timelines.get(unit).map_or(&[][..], Vec::as_slice);
+        let timeline = self.place_of(unit).map_or(&[][..], |place| &self.timelines[place]);
         let later = &timeline[timeline.partition_point(|taken| taken.interval.end() <= interval.start())..];
         &later[..later.partition_point(|taken| taken.interval.start() < interval.end())]
     }
@@ -110,26 +110,28 @@ impl<'a> Planner<'a> {
     }
 
     fn usage_of(&mut self, member: &Email) -> Result<&mut Vec<Used>> {
-        if !self.usage.contains_key(member) {
-            let zone = self.desk.venue.zone();
-            let (period, mut usage) = (zone.whole_weeks_and_months(self.window), Vec::new());
-            self.desk.ledger.tallies(Some(member), period, &mut |tally| {
-                usage.push(Used {
-                    booking: Some(tally.id),
-                    start: tally.interval.start(),
-                    quota_minutes: tally.quota_minutes(),
-                    included_minutes: tally.included_minutes.into(),
-                });
-            })?;
-            self.usage.insert(member.clone(), usage);
+        let place = self.usage.partition_point(|(known, _)| known < member);
+        if self.usage.get(place).is_none_or(|(known, _)| known != member) {
+            let period = self.desk.venue.zone().whole_weeks_and_months(self.window);
+            let stored = self.desk.ledger.usage(member, period)?.into_iter().map(|usage| Used {
+                booking: Some(usage.id),
+                start: usage.interval.start(),
+                quota_minutes: usage.quota_minutes(),
+                included_minutes: usage.included_minutes.into(),
+            });
+            self.usage.insert(place, (member.clone(), stored.collect()));
         }
-        Ok(self.usage.entry(member.clone()).or_default())
+        Ok(&mut self.usage[place].1)
+    }
+
+    fn place_of(&self, unit: &Unit) -> Option<usize> {
+        self.units.binary_search(&unit).ok()
     }
 
     /// Takes a booking out of everyone's way.
     pub(super) fn vacate(&mut self, booking: &Booking) {
         for unit in &booking.units {
-            let Some(timeline) = self.timelines.get_mut(unit) else { continue };
+            let Some(timeline) = self.place_of(unit).map(|place| &mut self.timelines[place]) else { continue };
             let first = timeline.partition_point(|taken| taken.interval < booking.interval);
             let mut same_time = timeline[first..].iter().take_while(|taken| taken.interval == booking.interval);
             if let Some(offset) = same_time.position(|taken| taken.booking == Some(booking.id)) {
@@ -186,7 +188,7 @@ impl<'a> Planner<'a> {
         interval: Interval,
     ) {
         for (unit, buffer_minutes) in room.units.iter().filter(|(unit, _)| units.contains(unit)) {
-            if let Some(timeline) = self.timelines.get_mut(unit) {
+            if let Some(timeline) = self.place_of(unit).map(|place| &mut self.timelines[place]) {
                 let place = timeline.partition_point(|taken| taken.interval < interval);
                 timeline.insert(place, Taken { booking, interval, kind, buffer_minutes: *buffer_minutes });
             }

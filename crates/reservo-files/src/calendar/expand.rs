@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use jiff::civil::Date;
+use jiff::tz::Offset;
 use reservo_domain::{BookingRow, Interval, Moment};
 
 use super::components::Outline;
@@ -17,7 +18,7 @@ const PULL_MINUTES: u32 = 366 * 24 * 60;
 pub(crate) fn read(text: &str, options: &BookingOptions) -> Result<Rows<BookingRow>, Problem> {
     let outline = Outline::read(text)?;
     let (zones, venue) = (
-        Zones::new(&outline, options.zone.date(options.window.end()).year() + 2),
+        Zones::new(&outline, options.zone.date(options.window.end().plus(2 * PULL_MINUTES))),
         Clock::Known(options.zone.rules().clone()),
     );
     let floating = outline.property("X-WR-TIMEZONE").and_then(|id| zones.clock(id)).unwrap_or_else(|| venue.clone());
@@ -107,10 +108,12 @@ impl Collector {
             }
         }
         let last = self.window.end().plus(if onwards.is_empty() { 0 } else { PULL_MINUTES });
+        // No clock is a whole day ahead of UTC.
+        let last_day = Offset::UTC.to_datetime(last.plus(24 * 60).timestamp()).date();
         let mut starts: BTreeMap<Moment, (When, Option<Length>)> = BTreeMap::new();
         starts.insert(event.start.instant(), (event.start.clone(), None));
         for rule in &event.rules {
-            let walls = match rule.starts(event.start.wall, |wall| event.start.clock.instant(wall)) {
+            let walls = match rule.starts(event.start.wall, last_day, |wall| event.start.clock.instant(wall)) {
                 Ok(walls) => walls,
                 Err(problem) => return self.rows.push(event.line, Err(format!("its RRULE {problem}"))),
             };

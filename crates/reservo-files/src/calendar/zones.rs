@@ -7,7 +7,7 @@ use std::rc::Rc;
 use calcard::common::timezone::Tz;
 use calcard::icalendar::ICalendarComponent;
 use jiff::SignedDuration;
-use jiff::civil::DateTime;
+use jiff::civil::{Date, DateTime};
 use jiff::tz::{Offset, TimeZone};
 use reservo_domain::{Moment, Zone};
 
@@ -42,16 +42,16 @@ impl Clock {
 
 pub(super) struct Zones<'a> {
     described: HashMap<String, &'a Part<'a>>,
-    last_year: i16,
+    last_day: Date,
     resolved: RefCell<HashMap<String, Option<Clock>>>,
 }
 
 impl<'a> Zones<'a> {
-    pub(super) fn new(outline: &'a Outline<'a>, last_year: i16) -> Self {
+    pub(super) fn new(outline: &'a Outline<'a>, last_day: Date) -> Self {
         let named = |part: &'a Part| Some((components::text(part.parse().first()?, "TZID")?.to_owned(), part));
         Self {
             described: outline.named("VTIMEZONE").filter_map(named).collect(),
-            last_year,
+            last_day,
             resolved: RefCell::default(),
         }
     }
@@ -59,7 +59,7 @@ impl<'a> Zones<'a> {
     pub(super) fn clock(&self, id: &str) -> Option<Clock> {
         let known = |name: &str| Zone::named(name).map(|zone| Clock::Known(zone.rules().clone()));
         let resolve = || {
-            let described = || described(&self.described.get(id)?.parse(), self.last_year);
+            let described = || described(&self.described.get(id)?.parse(), self.last_day);
             // For a name that it does not know, calcard takes the offset in brackets, which would miss summer time.
             let without_offset =
                 id.strip_prefix('(').and_then(|rest| rest.split_once(')')).map_or(id, |(_, name)| name.trim());
@@ -70,7 +70,7 @@ impl<'a> Zones<'a> {
     }
 }
 
-fn described(components: &[ICalendarComponent], last_year: i16) -> Option<Clock> {
+fn described(components: &[ICalendarComponent], last_day: Date) -> Option<Clock> {
     let mut changes = Vec::new();
     for observance in components.iter().skip(1) {
         let time = |name| components::value(observance, name)?.as_partial_date_time();
@@ -85,8 +85,10 @@ fn described(components: &[ICalendarComponent], last_year: i16) -> Option<Clock>
         let mut onsets: Vec<_> =
             listed.filter_map(|it| components::wall(it.as_partial_date_time()?)).chain([start]).collect();
         for rule in components::rules(observance).ok()? {
-            let starts = rule.starts(start, |wall| before.to_timestamp(wall).map_or(Moment::MAX, Moment::from)).ok()?;
-            onsets.extend(starts.take_while(|wall| wall.year() <= last_year).take(MAX_CHANGES + 1));
+            let starts = rule
+                .starts(start, last_day, |wall| before.to_timestamp(wall).map_or(Moment::MAX, Moment::from))
+                .ok()?;
+            onsets.extend(starts.take(MAX_CHANGES + 1));
         }
         let gap = SignedDuration::from_secs((after.seconds() - before.seconds()).max(0).into());
         changes.extend(onsets.into_iter().map(|onset| (onset.saturating_add(gap), before, after)));
