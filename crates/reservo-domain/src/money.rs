@@ -1,4 +1,4 @@
-use std::fmt;
+use std::fmt::{self, Write};
 use std::iter::Sum;
 use std::ops::{Add, AddAssign, Neg, Sub};
 
@@ -155,12 +155,18 @@ pub struct Amount {
 
 impl fmt::Display for Amount {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (minor, decimals) = (self.money.0.unsigned_abs(), self.currency.decimals as usize);
-        let sign = if self.money.0 < 0 { "-" } else { "" };
-        let scale = 10u128.pow(self.currency.decimals);
-        match decimals {
-            0 => write!(f, "{sign}{minor}"),
-            _ => write!(f, "{sign}{}.{:0decimals$}", minor / scale, minor % scale),
+        let (mut buffer, decimals) = (itoa::Buffer::new(), self.currency.decimals as usize);
+        let digits = buffer.format(self.money.0.unsigned_abs());
+        let (whole, fraction) = digits.split_at(digits.len().saturating_sub(decimals));
+        if self.money.0 < 0 {
+            f.write_char('-')?;
         }
+        f.write_str(if whole.is_empty() { "0" } else { whole })?;
+        if decimals > 0 {
+            f.write_char('.')?;
+            (fraction.len()..decimals).try_for_each(|_| f.write_char('0'))?;
+            f.write_str(fraction)?;
+        }
+        Ok(())
     }
 }

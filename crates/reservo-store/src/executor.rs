@@ -13,6 +13,8 @@ use crate::{Access, Database, Location, StoreError, Transaction};
 
 const QUEUE_LENGTH: usize = 1024;
 const MAX_BATCH: usize = 128;
+/// Reads have no sync to share. In smaller batches, the client works on one's replies while the next one runs.
+const MAX_INLINE_READS: usize = 32;
 /// Where several threads read, each takes few at a time, so that a slow call holds up few others.
 const MAX_SHARED_READS: usize = 8;
 
@@ -45,11 +47,16 @@ impl Executor {
         let (sender, mut queue) = mpsc::channel(QUEUE_LENGTH);
         tokio::spawn(async move {
             let mut jobs = Vec::new();
-            while !jobs.is_empty() || queue.recv_many(&mut jobs, MAX_BATCH).await > 0 {
+            while !jobs.is_empty() || queue.recv_many(&mut jobs, MAX_INLINE_READS).await > 0 {
+                if has_writes(&jobs) {
+                    top_up(&mut jobs, &mut queue, MAX_BATCH);
+                }
                 run_batch(&mut database, &mut jobs);
                 if !jobs.is_empty() {
                     tokio::time::sleep(pause()).await;
-                    top_up(&mut jobs, &mut queue);
+                    top_up(&mut jobs, &mut queue, QUEUE_LENGTH);
+                } else if !queue.is_empty() {
+                    tokio::task::yield_now().await;
                 }
             }
         });
@@ -135,22 +142,26 @@ fn work_off(mut database: Database, queue: &Mutex<mpsc::Receiver<Job>>, max_batc
         while !jobs.is_empty() {
             std::thread::sleep(pause());
             if let Ok(mut queue) = queue.try_lock() {
-                top_up(&mut jobs, &mut queue);
+                top_up(&mut jobs, &mut queue, QUEUE_LENGTH);
             }
             run_batch(&mut database, &mut jobs);
         }
     }
 }
 
-fn top_up(jobs: &mut Vec<Job>, queue: &mut mpsc::Receiver<Job>) {
-    let room = QUEUE_LENGTH.saturating_sub(jobs.len());
+fn top_up(jobs: &mut Vec<Job>, queue: &mut mpsc::Receiver<Job>, max_jobs: usize) {
+    let room = max_jobs.saturating_sub(jobs.len());
     jobs.extend(std::iter::from_fn(|| queue.try_recv().ok()).take(room));
+}
+
+fn has_writes(jobs: &[Job]) -> bool {
+    jobs.iter().any(|job| job.access == Access::Write)
 }
 
 /// Finishes what it can, and leaves in `jobs` what must wait for the lock.
 fn run_batch(database: &mut Database, jobs: &mut Vec<Job>) {
     jobs.retain(|job| !job.work.is_abandoned());
-    if jobs.iter().any(|job| job.access == Access::Write) {
+    if has_writes(jobs) {
         let Err(failure) = run_together(database, Access::Write, jobs) else { return };
         // Reads need not share the fate of the writes.
         let (mut reads, writes) = jobs.drain(..).partition(|job| job.access == Access::Read);

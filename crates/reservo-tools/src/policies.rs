@@ -4,7 +4,7 @@ use reservo_domain::{Hundredths, Room, Tier, Venue};
 
 pub(crate) fn cancellation(venue: &Venue) -> String {
     let mut page = Page::new(venue, "cancellation policy");
-    page.list(venue.tiers().iter().map(|tier| format!("**{}**: {}", escape(&tier.id), tier.terms)));
+    page.list(venue.tiers().iter().map(|tier| format!("**{}**: {}", escape(&tier.id), tier.policy)));
     page.paragraph(
         "A booking keeps the price and the terms that it was made with. From its start on, nothing is refunded. \
          Included minutes come back in the same share as money.",
@@ -60,7 +60,7 @@ fn tier_facts(venue: &Venue, tier: &Tier) -> Vec<String> {
     }
     let limit = tier.max_minutes_per_week.map(Hundredths::hours);
     facts.extend(limit.map(|hours| format!("At most {hours} hours in a week from Monday to Sunday.")));
-    facts.push(tier.terms.to_string());
+    facts.push(tier.policy.clone());
     facts
 }
 

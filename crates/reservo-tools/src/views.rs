@@ -76,7 +76,7 @@ pub(crate) struct WhenView {
 
 impl WhenView {
     pub(crate) fn new(venue: &Venue, interval: Interval) -> Self {
-        Self { span: SpanView::new(venue, interval), when: venue.zone().describe(interval).to_string() }
+        Self { span: SpanView::new(venue, interval), when: venue.zone().describe(interval) }
     }
 }
 

@@ -1,4 +1,4 @@
-use std::fmt::{self, Display};
+use std::fmt::Write;
 use std::sync::LazyLock;
 
 use jiff::civil::{Date, DateTime};
@@ -104,17 +104,18 @@ impl Zone {
     }
 
     /// `Tue 2 Mar 2027 10:00-11:00 (Europe/Madrid)`.
-    pub fn describe(&self, interval: Interval) -> impl Display {
+    pub fn describe(&self, interval: Interval) -> String {
         let (start, end) = (self.local(interval.start()), self.local(interval.end()));
-        fmt::from_fn(move |f| {
-            if start.wall().date() == end.wall().date() {
-                write!(f, "{}-{}", start.readable(), end.clock())?;
-            } else {
-                write!(f, "{} to {}", start.readable(), end.readable())?;
-            }
-            let note = if start.offset == end.offset { "" } else { ", the clocks change in between" };
-            write!(f, " ({}{note})", self.name())
-        })
+        let mut text = String::with_capacity(64);
+        // Writing into memory cannot fail.
+        let _ = if start.wall().date() == end.wall().date() {
+            write!(text, "{} {}-{}", start.day(), start.clock(), end.clock())
+        } else {
+            write!(text, "{} to {}", start.readable(), end.readable())
+        };
+        let note = if start.offset == end.offset { "" } else { ", the clocks change in between" };
+        text.extend([" (", self.name(), note, ")"]);
+        text
     }
 
     fn at_or_after(&self, wall: DateTime) -> Moment {

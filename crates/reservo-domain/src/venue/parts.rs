@@ -96,6 +96,8 @@ pub struct Tier {
     pub included_minutes: u32,
     /// The terms that its new bookings get.
     pub terms: Terms,
+    /// Those terms in words, written once because every quote repeats them.
+    pub policy: String,
 }
 
 /// What an extra's price is multiplied by.

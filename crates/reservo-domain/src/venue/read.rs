@@ -162,25 +162,29 @@ fn cancellation(top: &Fields) -> Result<Terms> {
 }
 
 fn tiers(top: &Fields) -> Result<Vec<Tier>> {
+    let terms = cancellation(top)?;
     let plain = Tier {
         id: "basic".into(),
         discount: Hundredths(0),
         horizon_days: 365,
         max_minutes_per_week: None,
         included_minutes: 0,
-        terms: cancellation(top)?,
+        policy: terms.to_string(),
+        terms,
     };
     let read = |(id, node): &(&str, Node)| {
         let keys = ["discount_percent", "horizon_days", "max_hours_per_week", "included_hours", "refunds"];
         let fields = node.fields(&keys)?;
         let steps = fields.optional("refunds", refund_steps)?.unwrap_or_else(|| plain.terms.steps.clone());
+        let terms = Terms { steps, ..plain.terms };
         Ok(Tier {
             id: (*id).to_owned(),
             discount: fields.optional("discount_percent", |node| node.hundredths(100))?.unwrap_or(plain.discount),
             horizon_days: fields.optional("horizon_days", |node| node.whole(0..=36_500))?.unwrap_or(plain.horizon_days),
             max_minutes_per_week: fields.optional("max_hours_per_week", |node| node.hours(1_000_000))?,
             included_minutes: fields.optional("included_hours", |node| node.hours(1_000_000))?.unwrap_or(0),
-            terms: Terms { steps, ..plain.terms },
+            policy: terms.to_string(),
+            terms,
         })
     };
     match top.optional("tiers", |node| node.named_entries(100))?.unwrap_or_default() {

@@ -92,7 +92,7 @@ pub(super) fn run(desk: &Desk, input: Input) -> Result<Output> {
         problem: quote.problem.map(|problem| refusal(&problem, venue, now)),
         series: quote.series.map(|series| SeriesView::new(venue, None, &series)),
         cancellation: Cancellation {
-            policy: quote.tier.terms.to_string(),
+            policy: quote.tier.policy.clone(),
             free_until: free_until.map(|until| time(venue, until)),
         },
         terms: venue.terms().map(str::to_owned),
