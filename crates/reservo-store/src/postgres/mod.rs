@@ -10,12 +10,13 @@ use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use tokio::runtime::Runtime;
-use tokio_postgres::{Client, Statement};
+use tokio_postgres::types::{ToSql, Type};
+use tokio_postgres::{Client, Row, Statement};
 
 pub use self::url::PostgresUrl;
 use crate::error::Result;
 use crate::schema::Migration;
-use crate::sql::{Columns, Connection, Value, Visit, placeholders};
+use crate::sql::{Columns, Connection, Value, Visit, placeholders, unreadable};
 use crate::{Access, StoreError};
 
 /// A server that says nothing for so long is given up on.
@@ -31,6 +32,8 @@ const SESSION: &str = "SET enable_seqscan = off; SET enable_bitmapscan = off; SE
 
 /// A statement, and its parameters for each time that it is to run.
 type Run = (String, Vec<Vec<Value<'static>>>);
+
+type Request<'a> = (&'a Statement, Vec<&'a dyn ToSql>);
 
 pub(crate) struct Postgres {
     client: Client,
@@ -58,7 +61,7 @@ impl Postgres {
     }
 
     fn script(&self, sql: &str) -> Result<()> {
-        self.query_each_prepared(None, &[], &mut |_, _| Ok(()))?;
+        self.send_held_back()?;
         self.runtime.block_on(in_time(self.client.batch_execute(sql)))
     }
 
@@ -91,22 +94,21 @@ impl Postgres {
         Ok(ready)
     }
 
+    fn send_held_back(&self) -> Result<()> {
+        self.send(None, |_| Ok(()))
+    }
+
     /// Sends what was held back, and then the query, without waiting in between.
-    fn query_each_prepared(&self, query: Option<&Statement>, parameters: &[&[Value]], visit: Visit) -> Result<()> {
+    fn send(&self, query: Option<Request>, mut visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
         let writes = self.take_held_back()?;
-        let queries = query
-            .into_iter()
-            .flat_map(|query| parameters.iter().enumerate().map(move |(place, row)| (Some(place), query, *row)));
-        let requests = writes.iter().map(|(statement, row)| (None, statement, row.as_slice())).chain(queries);
-        let send = async |(place, statement, row): (Option<usize>, _, &[Value])| {
-            self.client.query_raw(statement, row).await.map(|rows| (place, rows))
-        };
+        let requests = writes.iter().map(|(statement, row)| (statement, as_parameters(row))).chain(query);
+        let send = async |(statement, parameters): Request| self.client.query_raw(statement, parameters).await;
         self.runtime.block_on(async {
             let mut replies = pin!(stream::iter(requests).map(send).buffered(PIPELINE_DEPTH));
-            while let Some((place, rows)) = in_time(replies.try_next()).await? {
+            while let Some(rows) = in_time(replies.try_next()).await? {
                 let mut rows = pin!(rows);
                 while let Some(row) = in_time(rows.try_next()).await? {
-                    place.map_or(Ok(()), |place| visit(place, Columns::new(&row)))?;
+                    visit(&row)?;
                 }
             }
             Ok(())
@@ -116,6 +118,24 @@ impl Postgres {
     fn is_true(&self, sql: &str) -> Result<bool> {
         Ok((self as &dyn Connection).integer(&format!("SELECT count(*) {sql}"))? > 0)
     }
+}
+
+fn as_parameters<T: ToSql>(values: &[T]) -> Vec<&dyn ToSql> {
+    values.iter().map(|value| value as _).collect()
+}
+
+/// The query with an array for each parameter. Starting a statement costs several times as much as one index lookup.
+///
+/// Rows keep their order, and end in the place of the elements that found them.
+fn for_each_element(sql: &str, types: &[Type]) -> String {
+    let numbered = || types.iter().zip(1..);
+    let arrays = numbered().map(|(kind, number)| format!("?{number}::{kind}[]")).collect::<Vec<_>>().join(", ");
+    let names: String = numbered().map(|(_, number)| format!("p{number}, ")).collect();
+    format!(
+        "SELECT found.*, place - 1 FROM unnest({arrays}) WITH ORDINALITY AS given ({names}place), \
+         LATERAL (SELECT *, row_number() OVER () AS nth FROM ({}) AS one) AS found ORDER BY place, nth",
+        sql.replace('?', "given.p")
+    )
 }
 
 async fn in_time<T>(step: impl Future<Output = std::result::Result<T, tokio_postgres::Error>>) -> Result<T> {
@@ -149,7 +169,17 @@ impl Connection for Postgres {
     }
 
     fn query_each(&self, sql: &str, parameters: &[&[Value]], visit: Visit) -> Result<()> {
-        self.query_each_prepared(Some(&self.prepared(sql)?), parameters, visit)
+        let single = self.prepared(sql)?;
+        if let [only] = parameters {
+            return self.send(Some((&single, as_parameters(only))), |row| visit(0, Columns::new(row)));
+        }
+        let together = self.prepared(&for_each_element(sql, single.params()))?;
+        let array = |column| parameters.iter().map(|row| &row[column]).collect::<Vec<_>>();
+        let arrays: Vec<_> = (0..single.params().len()).map(array).collect();
+        self.send(Some((&together, as_parameters(&arrays))), |row| {
+            let place = usize::try_from(row.try_get::<_, i64>(row.len() - 1)?).map_err(|_| unreadable("place"))?;
+            visit(place, Columns::new(row))
+        })
     }
 
     fn execute(&self, sql: &str, parameters: &[Value]) -> Result<()> {
@@ -160,7 +190,7 @@ impl Connection for Postgres {
         }
         let is_full = runs.len() >= MAX_HELD_BACK || runs.last().is_some_and(|(_, rows)| rows.len() >= MAX_HELD_BACK);
         drop(runs);
-        if is_full { self.query_each_prepared(None, &[], &mut |_, _| Ok(())) } else { Ok(()) }
+        if is_full { self.send_held_back() } else { Ok(()) }
     }
 
     fn schema_version(&self) -> Result<i64> {
