@@ -142,7 +142,10 @@ fn a_host_that_stops_reading_stdout_holds_up_nobody_else_and_can_resume_or_stop_
         let requests: String = (0..3000).map(|day| Host::tool_line(1, "book_room", nook(day, json!({})))).collect();
         let sending = std::thread::spawn(move || input.write_all(requests.as_bytes()));
         // Once its queues are full, it reads no further.
-        let count = || (std::thread::sleep(Duration::from_millis(500)), stored(&home).len()).1;
+        let count = || {
+            std::thread::sleep(Duration::from_millis(500));
+            stored(&home).len()
+        };
         let stalled_at = std::iter::repeat_with(|| (count(), count())).find(|(a, b)| a == b && *a > 0).unwrap().0;
         assert!(stalled_at < 1500 && !sending.is_finished());
         home.call("book_room", nook(-1, json!({})));

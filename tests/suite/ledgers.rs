@@ -121,7 +121,11 @@ pub fn refuses_a_stale_change_set(mut ledger: AnyLedger) {
             desk(venue, ledger).book(&BookingRequest::new("focus", Period::lasting(hour(start), 120)))
         }
     };
-    let stale = ledger.read(|venue, ledger| (ledger.fresh_id(), book(10)(venue, ledger)).1);
+    let stale = ledger.read(|venue, ledger| {
+        // With an id that the other booking will not have, so that only the overlap is at fault.
+        ledger.fresh_id().unwrap();
+        book(10)(venue, ledger)
+    });
     ledger.run(book(11)).unwrap();
     assert_eq!(ledger.run(|_, _| stale).unwrap_err().code(), "unavailable");
     assert_eq!(ledger.read(|_, ledger| ledger.bookings(&BookingFilter::ALL).unwrap().len()), 1);

@@ -155,7 +155,8 @@ fn two_hundred_clients_on_three_instances_lose_nothing_to_a_kill_and_a_restart()
             tokens.enumerate().map(|(seed, token)| scope.spawn(move || client(seed, token))).collect();
         let after = |answers| {
             (0..6000).find(|_| {
-                answered.load(Ordering::Relaxed) > answers || (std::thread::sleep(Duration::from_millis(10)), false).1
+                std::thread::sleep(Duration::from_millis(10));
+                answered.load(Ordering::Relaxed) > answers
             })
         };
         after(300).unwrap();

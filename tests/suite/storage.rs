@@ -46,14 +46,21 @@ fn the_database_itself_refuses_an_overlap() {
 #[test]
 fn a_foreign_newer_or_damaged_file_is_named_and_left_as_it_is() {
     let sql = |home: &Home, sql: &str| rusqlite::Connection::open(&home.database).unwrap().execute_batch(sql).unwrap();
-    let ours = |home: &Home| home.call("book_room", focus("10:00"));
+    let from_the_future = |home: &Home| {
+        home.call("book_room", focus("10:00"));
+        sql(home, "PRAGMA user_version = 2");
+    };
+    let cut_short = |home: &Home| {
+        home.call("book_room", focus("10:00"));
+        home.write("venue.db", &std::fs::read(&home.database).unwrap()[..6000]);
+    };
     type Damage<'a> = &'a dyn Fn(&Home);
     let cases: [(Damage, &str); 5] = [
         (&|home| home.write("venue.db", "x"), "not a Reservo database"),
         (&|home| home.write("venue.db", "name,email\n".repeat(500)), "not a Reservo database"),
         (&|home| sql(home, "CREATE TABLE recipes (name)"), "not a Reservo database"),
-        (&|home| (ours(home), sql(home, "PRAGMA user_version = 2")).1, "newer Reservo"),
-        (&|home| (ours(home), home.write("venue.db", &std::fs::read(&home.database).unwrap()[..6000])).1, "damaged"),
+        (&from_the_future, "newer Reservo"),
+        (&cut_short, "damaged"),
     ];
     for (spoil, cause) in cases {
         let home = Home::new();

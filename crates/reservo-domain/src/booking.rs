@@ -1,8 +1,7 @@
-//! What a ledger stores about bookings.
+//! A booking as it stands.
 
 use crate::{
-    BookingId, Email, Hold, HoldKind, Hundredths, Identity, Interval, Moment, Money, Owed, Price, Tally, Terms, Unit,
-    Usage,
+    BookingId, Email, Hold, HoldKind, Hundredths, Interval, Moment, Money, Owed, Price, Tally, Terms, Unit, Usage,
 };
 
 /// Why a room is taken.
@@ -116,7 +115,7 @@ pub struct Booking {
     pub paid_minutes: u32,
     /// The terms that it was made with.
     pub terms: Terms,
-    /// The line on the bill that is dated at its start. Later lines are [`Charge`]s.
+    /// The line on the bill that is dated at its start. Later lines are [`Charge`](crate::Charge)s.
     pub opening_charge: Owed,
     /// When it was made.
     pub made_at: Moment,
@@ -212,76 +211,6 @@ impl Booking {
         let would_cost = refund < self.price.total || minutes_returned < self.price.included_minutes;
         self.has_begun(now) || (would_cost && !self.terms.allows_move(self.interval.start(), now))
     }
-}
-
-/// What an [`Event`] records.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
-    /// It was made. The amount is its total.
-    Booked,
-    /// It was changed. The amount is its new total, and the note says what changed.
-    Changed,
-    /// It was cancelled. The amount is its fee, and the note is the reason.
-    Cancelled,
-    /// Staff added to its bill. The note is the reason.
-    Charged,
-}
-
-impl Action {
-    /// Every action.
-    pub const ALL: [Self; 4] = [Self::Booked, Self::Changed, Self::Cancelled, Self::Charged];
-
-    /// Its name in lower case.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Booked => "booked",
-            Self::Changed => "changed",
-            Self::Cancelled => "cancelled",
-            Self::Charged => "charged",
-        }
-    }
-}
-
-/// One entry in a booking's history.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Event {
-    /// Whose history.
-    pub booking: BookingId,
-    /// Its place there, from 1.
-    pub number: u32,
-    /// When.
-    pub at: Moment,
-    /// Who did it.
-    pub by: Identity,
-    /// What they did.
-    pub action: Action,
-    /// The booking's room afterwards.
-    pub room: String,
-    /// The booking's time afterwards.
-    pub interval: Interval,
-    /// See [`Action`].
-    pub amount: Money,
-    /// See [`Action`].
-    pub note: Option<String>,
-}
-
-/// A line on a bill, beyond a booking's [opening charge](Booking::opening_charge).
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Charge {
-    /// What it is about.
-    pub booking: BookingId,
-    /// Its place among that booking's charges, from 1.
-    pub number: u32,
-    /// The date that it is billed under.
-    pub at: Moment,
-    /// Who owes it.
-    pub holder: Holder,
-    /// The room whose revenue it is.
-    pub room: String,
-    /// How much. A credit is negative.
-    pub owed: Owed,
-    /// What for.
-    pub description: String,
 }
 
 /// What the occurrences of a series share.

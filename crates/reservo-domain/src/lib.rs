@@ -26,6 +26,7 @@ mod booking;
 mod decimal;
 mod desk;
 mod error;
+mod history;
 mod id;
 mod ledger;
 mod member;
@@ -37,10 +38,11 @@ mod text;
 mod time;
 mod venue;
 
-pub use booking::{Action, Booking, Cancellation, Charge, Event, Holder, Kind, Series, Status};
+pub use booking::{Booking, Cancellation, Holder, Kind, Series, Status};
 pub use decimal::Hundredths;
 pub use desk::*;
 pub use error::{Error, Result, TimeProblem, Unavailable};
+pub use history::{Action, Charge, Event};
 pub use id::BookingId;
 pub use ledger::{
     BookingFilter, ChangeSet, ChargeFilter, Decision, Hold, HoldKind, Ledger, LedgerError, MemberFilter, StatusFilter,
@@ -51,5 +53,5 @@ pub use memory::MemoryLedger;
 pub use money::{Amount, Currency, Money, Owed};
 pub use price::Price;
 pub use terms::{RefundStep, Terms};
-pub use time::{DailyHours, Interval, LocalTime, Moment, Rule, Weekly, Zone};
+pub use time::{Interval, LocalTime, Moment, Rule, Weekly, Zone};
 pub use venue::{Extra, MAX_BOOKING_MINUTES, Package, Per, Room, Tier, Unit, Venue, VenueError};

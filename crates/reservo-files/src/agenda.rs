@@ -126,7 +126,10 @@ fn cell(text: &str, columns: usize) -> String {
     let mut kept = text.to_owned();
     if text.width() > columns {
         let mut used = 0;
-        let fits = |c: &char| (used += c.width().unwrap_or(0), used < columns).1;
+        let fits = |c: &char| {
+            used += c.width().unwrap_or(0);
+            used < columns
+        };
         kept = text.chars().take_while(fits).chain(['…']).collect();
     }
     let padding = " ".repeat(columns.saturating_sub(kept.width()));

@@ -4,18 +4,22 @@
 //! what it reads from there. Nothing here knows of a database.
 
 pub mod agenda;
+mod bookings;
 mod calendar;
 pub mod export;
 pub mod import;
+mod members;
 mod rows;
 mod table;
 
 use std::io::Read;
 use std::path::Path;
 
+pub use bookings::{BookingOptions, read_bookings};
 pub use calendar::CalendarWriter;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-pub use rows::{BookingOptions, MemberRow, Problem, Rows, read_bookings, read_members};
+pub use members::{MemberRow, read_members};
+pub use rows::{Problem, Rows};
 pub use table::DateOrder;
 
 /// Reads a text file of up to so many MiB, in whatever encoding it was saved.

@@ -39,7 +39,10 @@ pub(crate) async fn answer(State(service): Shared, headers: HeaderMap, body: Bod
     let mut session = Session::new(service.server.clone(), caller).resume(revision.unwrap_or(Revision::March2025));
     let (step, calls) = {
         let calls = Cell::new(0u32);
-        let check = |head: &RequestHead| (calls.update(|calls| calls + 1), check_headers(&headers, head)).1;
+        let check = |head: &RequestHead| {
+            calls.update(|calls| calls + 1);
+            check_headers(&headers, head)
+        };
         (session.receive_checked(&message, &check), calls.get())
     };
     ticket.count(calls.saturating_sub(1))?;

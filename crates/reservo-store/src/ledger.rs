@@ -1,16 +1,15 @@
 //! The ledger's queries. Each reads an index range that follows the question, and not the history.
 
-use std::fmt::Write;
-
 use reservo_domain::{
     Booking, BookingFilter, BookingId, Charge, ChargeFilter, Email, Event, Hold, Interval, Ledger, LedgerError, Member,
-    MemberFilter, Moment, Series, StatusFilter, Tally, Unit, Usage,
+    MemberFilter, Series, Tally, Unit, Usage,
 };
 
 use crate::Transaction;
 use crate::error::Result;
 use crate::rows::{self, TALLY_COLUMNS};
-use crate::sql::{Columns, Connection, Value, values};
+use crate::selection::select;
+use crate::sql::{Columns, Value, values};
 
 /// A unit's rows never overlap, so the scan starts at the last one that starts before the window.
 const HOLDS: &str = "SELECT starts, ends, booking, is_block, through FROM holds \
@@ -20,8 +19,6 @@ const HOLDS: &str = "SELECT starts, ends, booking, is_block, through FROM holds 
 const USAGE: &str = "SELECT id, starts, ends, quantity, cancelled_at, included_minutes, minutes_returned FROM bookings \
     WHERE member = ?1 AND starts >= ?2 AND starts < ?3 ORDER BY starts, id";
 
-/// The same as in the index `long_bookings`.
-const LONG_MINUTES: u32 = 24 * 60;
 /// Ids rise by a random step up to this, so that one cannot be guessed from another.
 const MAX_ID_STEP: i64 = 4096;
 
@@ -132,62 +129,4 @@ impl Ledger for Transaction<'_> {
         self.last_id.set(Some(id));
         Ok(BookingId::from_number(id))
     }
-}
-
-/// Visits the bookings that fit the filter, by start and id.
-///
-/// Those that began more than a day before the window come from `long_bookings`, and the rest from an index by start.
-/// `+ 0` and `|| ''` keep the planner from an index that would scan the history.
-fn select(
-    connection: &dyn Connection,
-    columns: &str,
-    filter: &BookingFilter,
-    visit: &mut dyn FnMut(Columns) -> Result<()>,
-) -> Result<()> {
-    let (from, to) = (filter.window.start(), filter.window.end());
-    let (after_start, after_id) = filter.after.map_or((Moment::MIN, -1), |(start, id)| (start, id.number()));
-    let split = from.minus(LONG_MINUTES).max(after_start);
-    let parts: &[_] = match filter.series {
-        Some(_) => &[("starts + 0 < ?1", to, " || ''")],
-        None => &[
-            ("ends - starts > 86400 AND starts + 0 < ?1", split.min(to), " || ''"),
-            ("starts >= ?1 AND starts < ?6", split, ""),
-        ],
-    };
-    let (mut left, mut sql, mut parameters) = (filter.limit, String::with_capacity(512), Vec::with_capacity(10));
-    for (range, edge, unindexed) in parts {
-        parameters.clear();
-        parameters.extend(values![*edge, from, after_start, after_id, left]);
-        if unindexed.is_empty() {
-            parameters.push(to.into());
-        } else if filter.series.is_none() && split == after_start {
-            continue;
-        }
-        sql.clear();
-        sql.extend(["SELECT ", columns, " FROM bookings WHERE ", range]);
-        sql += " AND ends > ?2 AND (starts + 0 > ?3 OR (starts + 0 = ?3 AND id + 0 > ?4))";
-        let status = match filter.status {
-            StatusFilter::Confirmed => Some("confirmed"),
-            StatusFilter::Cancelled => Some("cancelled"),
-            StatusFilter::All => None,
-        };
-        let conditions = [
-            ("member", *unindexed, Value::from(filter.member)),
-            ("room", if filter.member.is_some() { " || ''" } else { unindexed }, filter.room.into()),
-            ("series", "", filter.series.into()),
-            ("status", "", status.into()),
-        ];
-        for (column, suffix, value) in conditions.into_iter().filter(|(.., value)| !matches!(value, Value::Null)) {
-            parameters.push(value);
-            // Writing into memory cannot fail.
-            let _ = write!(sql, " AND {column}{suffix} = ?{}", parameters.len());
-        }
-        sql += if unindexed.is_empty() { " ORDER BY starts, id" } else { " ORDER BY starts + 0, id + 0" };
-        sql += " LIMIT ?5";
-        connection.query(&sql, &parameters, |row| {
-            left -= 1;
-            visit(row)
-        })?;
-    }
-    Ok(())
 }

@@ -29,6 +29,7 @@ mod ledger;
 mod postgres;
 mod rows;
 mod schema;
+mod selection;
 mod sql;
 mod sqlite;
 mod transaction;

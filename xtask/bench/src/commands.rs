@@ -67,7 +67,8 @@ impl<'a> Tables<'a> {
         let process = child.id();
         let watch = || {
             let samples = std::iter::repeat_with(|| {
-                (std::thread::sleep(Duration::from_millis(3)), megabytes(process, "VmHWM")).1
+                std::thread::sleep(Duration::from_millis(3));
+                megabytes(process, "VmHWM")
             });
             samples.take_while(|_| !is_done.load(Ordering::Relaxed)).flatten().last()
         };

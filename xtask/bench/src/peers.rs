@@ -50,10 +50,12 @@ pub(crate) fn compare(scratch: &Path) -> Result<()> {
             let mut client = StdioClient::over_pipes(command())?;
             record("start and handshake, ms", started.elapsed().as_secs_f64() * 1e3);
             client.exchange(b"{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"tools/list\"}\n")?;
-            client.server.megabytes("VmRSS").inspect(|megabytes| record("idle memory, MB", *megabytes));
+            for (row, field) in [("idle memory, MB", "VmRSS"), ("its own share of that, MB", "RssAnon")] {
+                client.server.megabytes(field).inspect(|megabytes| record(row, *megabytes));
+            }
         }
     }
-    table.print(&[(0, 3), (1, 3), (2, 3), (4, 1)]);
+    table.print(&[(0, 3), (1, 3), (2, 3), (4, 0)]);
     Ok(())
 }
 

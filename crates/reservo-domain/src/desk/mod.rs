@@ -1,5 +1,6 @@
 //! The operations, and who may do them.
 
+mod alternatives;
 mod apply;
 mod billing;
 mod block;
@@ -11,6 +12,7 @@ mod journal;
 mod listing;
 mod members;
 mod occurrences;
+mod offer;
 mod planner;
 mod quote;
 mod report;
@@ -28,11 +30,12 @@ pub use change::{ChangeRequest, Changed};
 pub use import::{BookingRow, Importer, RowOutcome};
 pub use listing::{Details, ListRequest, Page};
 pub use members::{MemberUpdate, Saved};
+pub use offer::Offer;
 pub use quote::Quote;
 pub use report::{Report, RoomUse};
 pub use request::{Period, Scope, Whom};
 pub use schedule::{Busy, RoomSchedule};
-pub use search::{Found, Offer, SearchRequest};
+pub use search::{Found, SearchRequest};
 
 use crate::time::{Reading, YEARS, named_days};
 use crate::{

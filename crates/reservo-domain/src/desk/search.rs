@@ -1,16 +1,13 @@
-//! Finds times that could be booked. Free time only proposes them: each is then decided like any booking.
+//! Finds the earliest times that could be booked.
 
+use super::offer::{Offer, Openings};
 use super::planner::Planner;
 use super::request::{self, Party};
 use super::rules::{MAX_BLOCK_MINUTES, Wish};
 use super::{Desk, Period, Whom};
-use crate::time::MINUTES_PER_DAY;
-use crate::{DailyHours, Error, Interval, Kind, Moment, Money, Result, Room, Terms, Weekly};
+use crate::time::DailyHours;
+use crate::{Error, Interval, Kind, Moment, Money, Result, Room, Terms, Weekly};
 
-const MAX_ALTERNATIVES: usize = 5;
-/// How many alternatives are other rooms, if the same room has enough other times.
-const OTHER_ROOMS: usize = 3;
-const NEARBY_MINUTES: u32 = 7 * MINUTES_PER_DAY;
 /// A search first looks this far, and then six times as far each time that it has found too little.
 const FIRST_LOOK_MINUTES: u32 = 4 * 60;
 
@@ -39,21 +36,6 @@ pub struct SearchRequest<'a> {
     pub member: Option<&'a str>,
 }
 
-/// Something that the caller could have as it stands.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Offer {
-    /// The room's id.
-    pub room: String,
-    /// When.
-    pub interval: Interval,
-    /// What it would cost.
-    pub total: Money,
-    /// What it would take from the allowance.
-    pub included_minutes: u32,
-    /// It is a new place for the booking that was to be changed, and not a further booking.
-    pub is_move: bool,
-}
-
 /// The answer to a search.
 #[derive(Clone, Debug, Default)]
 pub struct Found {
@@ -76,34 +58,6 @@ struct Search<'a> {
     quantity: u32,
     attendees: Option<u32>,
     limit: usize,
-}
-
-/// When one room is free, unit by unit.
-struct Openings {
-    by_unit: Vec<Vec<Interval>>,
-    needed: usize,
-}
-
-impl Openings {
-    fn new(planner: &Planner, room: &Room, quantity: u32, allowed: &[Interval]) -> Self {
-        Self { by_unit: planner.free_by_unit(room, allowed), needed: room.units_needed(quantity) }
-    }
-
-    /// The runs of starts from which enough units stay free for so long.
-    fn starts(&self, minutes: u32) -> Vec<Interval> {
-        let past_last_start = |free: &Interval| Moment::from_seconds(free.end().minus(minutes).seconds() + 1);
-        let by_unit =
-            self.by_unit.iter().flatten().filter_map(|free| Interval::new(free.start(), past_last_start(free)));
-        let enough = Interval::coverage(by_unit).into_iter().filter(|(_, units)| *units as usize >= self.needed);
-        Interval::merge(enough.map(|(run, _)| run).collect())
-    }
-
-    fn free_until(&self, start: Moment) -> Moment {
-        let mut ends: Vec<_> =
-            self.by_unit.iter().flatten().filter(|it| it.contains(start)).map(|it| it.end()).collect();
-        ends.sort_unstable();
-        ends.into_iter().nth_back(self.needed - 1).unwrap_or(start)
-    }
 }
 
 impl<'a> Desk<'a> {
@@ -214,105 +168,9 @@ impl<'a> Desk<'a> {
         found.options = best.into_iter().map(|(_, offer, free_until)| (offer, free_until)).collect();
         Ok(found)
     }
-
-    /// Adds alternatives to a refusal that has them, and hides the bookings that the caller may not see.
-    pub(super) fn explain(&self, mut refusal: Error, wish: &Wish) -> Result<Error> {
-        if let Error::RoomTaken { conflicts, .. } = &mut refusal
-            && !self.is_staff()
-        {
-            *conflicts =
-                self.ledger.bookings_by_id(conflicts)?.iter().filter(|it| self.may_see(it)).map(|it| it.id).collect();
-        }
-        if let Error::RoomTaken { alternatives, .. } | Error::Closed { alternatives, .. } = &mut refusal
-            && wish.kind == Kind::Booking
-        {
-            *alternatives = self.alternatives(&Wish { overriding: false, ..*wish })?;
-        }
-        Ok(refusal)
-    }
-
-    fn alternatives(&self, wish: &Wish) -> Result<Vec<Offer>> {
-        // A locked booking cannot move, but its meeting can go on in another room.
-        if let Some(old) = wish.stays().filter(|old| old.is_locked(self.now)) {
-            let added = Interval::new(old.interval.end().max(self.current_slot()), wish.interval.end());
-            let further = added.map(|interval| Wish { interval, extras: &[], replacing: None, ..*wish });
-            return further.map_or(Ok(Vec::new()), |wish| self.other_rooms(&wish, MAX_ALTERNATIVES));
-        }
-        let other_times = self.other_times(wish)?;
-        let mut offers = self.other_rooms(wish, OTHER_ROOMS.max(MAX_ALTERNATIVES - other_times.len()))?;
-        offers.extend(other_times);
-        offers.truncate(MAX_ALTERNATIVES);
-        Ok(offers)
-    }
-
-    /// The rooms most like the wished one, at the wished time.
-    fn other_rooms(&self, wish: &Wish, wanted: usize) -> Result<Vec<Offer>> {
-        let fits = |room: &&Room| {
-            room.id != wish.room.id
-                && wish.quantity <= room.count.unwrap_or(1)
-                && wish.attendees.unwrap_or(0) <= room.capacity * wish.quantity
-        };
-        let mut rooms: Vec<&Room> = self.venue.rooms().iter().filter(fits).collect();
-        rooms.sort_by_key(|room| (room.capacity < wish.room.capacity, room.capacity.abs_diff(wish.room.capacity)));
-        let mut offers = Vec::new();
-        for some in rooms.chunks(MAX_ALTERNATIVES) {
-            let open: Vec<&Room> =
-                some.iter().copied().filter(|room| self.venue.is_open(room, wish.interval)).collect();
-            let mut planner = Planner::new(self, open.iter().copied(), wish.interval)?;
-            for room in open {
-                offers.extend(planner.offer(&Wish { room, ..*wish })?.ok());
-                if offers.len() == wanted {
-                    return Ok(offers);
-                }
-            }
-        }
-        Ok(offers)
-    }
-
-    /// The wished room at the nearest times.
-    fn other_times(&self, wish: &Wish) -> Result<Vec<Offer>> {
-        let (window, wanted) = (wish.interval.widened(NEARBY_MINUTES, NEARBY_MINUTES), wish.interval.start());
-        let mut planner = Planner::new(self, [wish.room], window)?;
-        wish.old().inspect(|old| planner.vacate(old));
-        let openings = Openings::new(&planner, wish.room, wish.quantity, &self.venue.open_within(wish.room, window));
-        let nearest_in = |run: Interval| {
-            let first = self.venue.slot_from(run.start().max(planner.earliest_start(wish.room)));
-            let last = self.venue.slot_at(Moment::from_seconds(run.end().seconds() - 1));
-            (first <= last).then(|| wanted.clamp(first, last))
-        };
-        let mut starts: Vec<Moment> =
-            openings.starts(wish.interval.minutes()).into_iter().filter_map(nearest_in).collect();
-        starts.sort_by_key(|start| start.seconds().abs_diff(wanted.seconds()));
-        let mut offers = Vec::new();
-        for start in starts {
-            let interval = Period::lasting(start, wish.interval.minutes()).interval()?;
-            if wish.old().is_none_or(|old| (old.interval, &old.room) != (interval, &wish.room.id)) {
-                offers.extend(planner.offer(&Wish { interval, ..*wish })?.ok());
-            }
-            if offers.len() == MAX_ALTERNATIVES {
-                break;
-            }
-        }
-        Ok(offers)
-    }
 }
 
 impl Planner<'_> {
-    fn offer(&mut self, wish: &Wish) -> Result<Result<Offer>> {
-        let (interval, is_move) = (wish.interval, wish.replacing.is_some());
-        let outcome = match self.decide(wish) {
-            Err(Error::AmountTooLarge) => Err(Error::AmountTooLarge),
-            verdict => verdict?.outcome,
-        };
-        Ok(outcome.map(|placement| Offer {
-            room: wish.room.id.clone(),
-            interval,
-            total: placement.price.total,
-            included_minutes: placement.price.included_minutes,
-            is_move,
-        }))
-    }
-
     /// The first start of the run that is allowed, or else what refused the last one that was tried.
     fn earliest_offer(
         &mut self,

@@ -11,8 +11,8 @@ pub use interval::{Interval, Moment};
 pub use local::LocalTime;
 pub(crate) use reading::{Reading, YEARS, named_days};
 pub use recurrence::Rule;
-pub(crate) use weekly::parse_days;
-pub use weekly::{DailyHours, Weekly};
+pub use weekly::Weekly;
+pub(crate) use weekly::{DailyHours, parse_days};
 pub use zone::Zone;
 
 pub(crate) const MINUTES_PER_DAY: u32 = 24 * 60;

@@ -9,7 +9,7 @@ const DAYS: [&str; 7] = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday",
 
 /// Ranges of a day, such as `09:00-13:00, 22:00-02:00`. One that ends before it starts runs into the next day.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct DailyHours(Vec<(u32, u32)>);
+pub(crate) struct DailyHours(Vec<(u32, u32)>);
 
 impl DailyHours {
     pub(crate) const FORM: &str = "hours such as \"08:00-12:00\" or \"09:00-13:00, 22:00-02:00\"";

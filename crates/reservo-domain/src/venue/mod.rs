@@ -214,7 +214,7 @@ impl Venue {
     }
 
     /// The hours that apply to the room.
-    pub fn hours_of<'a>(&'a self, room: &'a Room) -> &'a Weekly {
+    pub(crate) fn hours_of<'a>(&'a self, room: &'a Room) -> &'a Weekly {
         room.hours.as_ref().unwrap_or(&self.hours)
     }
 

@@ -6,8 +6,9 @@ use jiff::civil::Date;
 
 use super::node::{Fields, Node, Result, parse_document};
 use super::read_rooms::{self, Setting};
+use crate::time::DailyHours;
 use crate::time::parse_days;
-use crate::{Currency, DailyHours, Extra, Hundredths, Per, RefundStep, Terms, Tier, Venue, Weekly, Zone, text};
+use crate::{Currency, Extra, Hundredths, Per, RefundStep, Terms, Tier, Venue, Weekly, Zone, text};
 
 pub(super) const VENUE_KEYS: [&str; 17] = [
     "name",

@@ -13,7 +13,7 @@ use reservo_domain::{BookingRow, Interval, Kind, Moment, Rule};
 use super::components::{self, entries, text};
 use super::own;
 use super::zones::{Clock, Zones};
-use crate::rows;
+use crate::bookings;
 
 #[derive(Clone)]
 pub(super) struct When {
@@ -129,7 +129,7 @@ fn booking(event: &ICalendarComponent, room: Option<&str>) -> Result<BookingRow,
     let is_ours = text(event, own::ROOM).is_some();
     let room = room.or(text(event, own::ROOM)).or(text(event, "LOCATION"));
     Ok(BookingRow {
-        kind: text(event, own::KIND).and_then(rows::kind).unwrap_or(Kind::Booking),
+        kind: text(event, own::KIND).and_then(bookings::kind).unwrap_or(Kind::Booking),
         room: room.ok_or("the event has no LOCATION. Name its room with --room")?.to_owned(),
         interval: Interval::ALL,
         member: owned(own::MEMBER),
@@ -138,7 +138,7 @@ fn booking(event: &ICalendarComponent, room: Option<&str>) -> Result<BookingRow,
         title: owned(if is_ours { own::TITLE } else { "SUMMARY" }),
         attendees: number(own::ATTENDEES)?,
         quantity: number(own::QUANTITY)?,
-        extras: rows::extras(text(event, own::EXTRAS)),
+        extras: bookings::extras(text(event, own::EXTRAS)),
     })
 }
 

@@ -9,7 +9,8 @@ use reservo_domain::{BookingRow, Interval, Moment};
 use super::components::Outline;
 use super::event::{Context, Event, Length, When};
 use super::zones::{Clock, Zones};
-use crate::rows::{OUTSIDE, Rows};
+use crate::bookings::OUTSIDE;
+use crate::rows::Rows;
 use crate::{BookingOptions, Problem};
 
 /// How far past the window a series is followed, in case a change to "this and future" pulls later dates into it.

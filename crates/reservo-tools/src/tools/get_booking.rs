@@ -78,7 +78,7 @@ impl EventView {
             },
             action: action.as_str(),
             room,
-            when: venue.zone().describe(interval).to_string(),
+            when: venue.zone().describe(interval),
             amount: Text(venue.amount(amount)),
             changed,
             reason,

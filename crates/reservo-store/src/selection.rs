@@ -1,0 +1,88 @@
+//! Turns a [`BookingFilter`] into queries that each read one index range.
+//!
+//! `+ 0` and `|| ''` hide a column from the planner, which would otherwise pick an index that scans the history.
+
+use std::fmt::Write;
+
+use reservo_domain::{BookingFilter, Moment, StatusFilter};
+
+use crate::error::Result;
+use crate::sql::{Columns, Connection, Value, values};
+
+/// The same as in the index `long_bookings`.
+const LONG_MINUTES: u32 = 24 * 60;
+
+/// Where a query finds its bookings.
+#[derive(Clone, Copy)]
+enum Range {
+    /// In the index by series.
+    Series,
+    /// In `long_bookings`: those that start before this.
+    Long(Moment),
+    /// In an index by start: those that start at this or later.
+    From(Moment),
+}
+
+/// Visits these columns of the bookings that fit the filter, by start and id.
+pub(crate) fn select(
+    connection: &dyn Connection,
+    columns: &str,
+    filter: &BookingFilter,
+    visit: &mut dyn FnMut(Columns) -> Result<()>,
+) -> Result<()> {
+    let (resume_at, _) = after(filter);
+    // A booking that began more than a day before the window reaches into it only if it is long.
+    let day_before = filter.window.start().minus(LONG_MINUTES);
+    let ranges: &[Range] = match filter.series {
+        Some(_) => &[Range::Series],
+        None if resume_at >= day_before => &[Range::From(resume_at)],
+        None => &[Range::Long(day_before), Range::From(day_before)],
+    };
+    let mut left = filter.limit;
+    for range in ranges {
+        let (sql, parameters) = query(columns, &BookingFilter { limit: left, ..*filter }, *range);
+        connection.query(&sql, &parameters, |row| {
+            left -= 1;
+            visit(row)
+        })?;
+    }
+    Ok(())
+}
+
+fn after(filter: &BookingFilter) -> (Moment, i64) {
+    filter.after.map_or((Moment::MIN, -1), |(start, id)| (start, id.number()))
+}
+
+fn query<'a>(columns: &str, filter: &BookingFilter<'a>, range: Range) -> (String, Vec<Value<'a>>) {
+    let (after_start, after_id) = after(filter);
+    let mut parameters = Vec::from(values![filter.window.start(), after_start, after_id, filter.limit]);
+    let mut sql = format!(
+        "SELECT {columns} FROM bookings WHERE ends > ?1 AND (starts + 0 > ?2 OR (starts + 0 = ?2 AND id + 0 > ?3))"
+    );
+    let mut require = |comparison: &str, value: Value<'a>| {
+        if !matches!(value, Value::Null) {
+            parameters.push(value);
+            // Writing into memory cannot fail.
+            let _ = write!(sql, " AND {comparison} ?{}", parameters.len());
+        }
+    };
+    match range {
+        Range::Series => require("starts + 0 <", filter.window.end().into()),
+        Range::Long(before) => require("ends - starts > 86400 AND starts + 0 <", before.into()),
+        Range::From(first) => {
+            require("starts >=", first.into());
+            require("starts <", filter.window.end().into());
+        }
+    }
+    let is_by_start = matches!(range, Range::From(_));
+    require(if is_by_start { "member =" } else { "member || '' =" }, filter.member.into());
+    require(if is_by_start && filter.member.is_none() { "room =" } else { "room || '' =" }, filter.room.into());
+    require("series =", filter.series.into());
+    match filter.status {
+        StatusFilter::Confirmed => require("status =", "confirmed".into()),
+        StatusFilter::Cancelled => require("status =", "cancelled".into()),
+        StatusFilter::All => {}
+    }
+    sql += if is_by_start { " ORDER BY starts, id LIMIT ?4" } else { " ORDER BY starts + 0, id + 0 LIMIT ?4" };
+    (sql, parameters)
+}

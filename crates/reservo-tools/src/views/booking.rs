@@ -1,0 +1,162 @@
+//! Bookings, series and offers, with their prices.
+
+use reservo_domain::{
+    Amount, Booking, BookingId, Error, Kind, Offer, Price, SeriesOutcome, Status, Unavailable, Venue,
+};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Text, WhenView};
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct PriceView {
+    list: Text<Amount>,
+    included: Text<Amount>,
+    discount: Text<Amount>,
+    extras: Text<Amount>,
+    tax: Text<Amount>,
+    total: Text<Amount>,
+    currency: &'static str,
+    included_minutes: u32,
+}
+
+impl PriceView {
+    pub(crate) fn new(venue: &Venue, price: &Price) -> Self {
+        let amount = |money| Text(venue.amount(money));
+        Self {
+            list: amount(price.list),
+            included: amount(price.included),
+            discount: amount(price.discount),
+            extras: amount(price.extras),
+            tax: amount(price.tax),
+            total: amount(price.total),
+            currency: venue.currency().code(),
+            included_minutes: price.included_minutes,
+        }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum KindView {
+    Booking,
+    Block,
+}
+
+impl From<Kind> for KindView {
+    fn from(kind: Kind) -> Self {
+        match kind {
+            Kind::Booking => Self::Booking,
+            Kind::Block => Self::Block,
+        }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum StatusView {
+    Confirmed,
+    Cancelled,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct BookingView {
+    id: Text<BookingId>,
+    kind: KindView,
+    status: StatusView,
+    room: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    units: Option<Vec<u32>>,
+    #[serde(flatten)]
+    when: WhenView,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    member: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    guest: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    title: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    attendees: Option<u32>,
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    extras: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    series: Option<Text<BookingId>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    price: Option<PriceView>,
+}
+
+impl BookingView {
+    pub(crate) fn new(venue: &Venue, booking: Booking) -> Self {
+        let has_units = venue.room_by_id(&booking.room).map_or(booking.quantity > 1, |room| room.count.is_some());
+        Self {
+            id: Text(booking.id),
+            kind: booking.kind.into(),
+            status: match booking.status {
+                Status::Confirmed => StatusView::Confirmed,
+                Status::Cancelled(_) => StatusView::Cancelled,
+            },
+            units: has_units.then(|| booking.units.iter().map(|unit| unit.number).collect()),
+            when: WhenView::new(venue, booking.interval),
+            member: booking.holder.member().map(|email| email.as_str().to_owned()),
+            guest: booking.holder.guest().map(str::to_owned),
+            series: booking.series.map(Text),
+            price: (booking.kind == Kind::Booking).then(|| PriceView::new(venue, &booking.price)),
+            room: booking.room,
+            title: booking.title,
+            attendees: booking.attendees,
+            extras: booking.extras,
+        }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct OfferView {
+    room: String,
+    #[serde(flatten)]
+    when: WhenView,
+    total: Text<Amount>,
+}
+
+impl OfferView {
+    pub(crate) fn new(venue: &Venue, offer: &Offer) -> Self {
+        Self {
+            room: offer.room.clone(),
+            when: WhenView::new(venue, offer.interval),
+            total: Text(venue.amount(offer.total)),
+        }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct UnavailableView {
+    start: String,
+    error: &'static str,
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    conflicts: Vec<Text<BookingId>>,
+}
+
+impl UnavailableView {
+    pub(crate) fn all(dates: &[Unavailable]) -> Vec<Self> {
+        let view = |Unavailable { start, error }: &Unavailable| {
+            let conflicts = if let Error::RoomTaken { conflicts, .. } = error { &conflicts[..] } else { &[] };
+            Self { start: start.clone(), error: error.code(), conflicts: conflicts.iter().copied().map(Text).collect() }
+        };
+        dates.iter().map(view).collect()
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct SeriesView {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<Text<BookingId>>,
+    count: usize,
+    total: Text<Amount>,
+    unavailable: Vec<UnavailableView>,
+}
+
+impl SeriesView {
+    pub(crate) fn new(venue: &Venue, id: Option<BookingId>, series: &SeriesOutcome) -> Self {
+        let (total, unavailable) = (Text(venue.amount(series.total)), UnavailableView::all(&series.unavailable));
+        Self { id: id.map(Text), count: series.count, total, unavailable }
+    }
+}

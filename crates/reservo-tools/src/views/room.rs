@@ -1,0 +1,78 @@
+use reservo_domain::{Amount, Room, Venue};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Text;
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct RoomView {
+    id: String,
+    name: String,
+    capacity: u32,
+    /// Left out if the room is let by package only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hourly_rate: Option<Text<Amount>>,
+    amenities: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    count: Option<u32>,
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    joins: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    packages: Vec<PackageView>,
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    tier_rates: Vec<TierRateView>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tiers: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hours: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    min_minutes: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max_minutes: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice_minutes: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    buffer_minutes: Option<u32>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct PackageView {
+    minutes: u32,
+    price: Text<Amount>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct TierRateView {
+    tier: String,
+    hourly_rate: Text<Amount>,
+}
+
+impl RoomView {
+    /// Limits that are the defaults are left out.
+    pub(crate) fn new(venue: &Venue, room: &Room) -> Self {
+        let amount = |money| Text(venue.amount(money));
+        let unless = |value: u32, default: u32| (value != default).then_some(value);
+        let tier_rate = |(tier, rate): &(String, _)| TierRateView { tier: tier.clone(), hourly_rate: amount(*rate) };
+        Self {
+            id: room.id.clone(),
+            name: room.name.clone(),
+            capacity: room.capacity,
+            hourly_rate: room.hourly_rate.map(amount),
+            amenities: room.amenities.clone(),
+            count: room.count,
+            joins: room.joins.clone(),
+            packages: room
+                .packages
+                .iter()
+                .map(|it| PackageView { minutes: it.minutes, price: amount(it.price) })
+                .collect(),
+            tier_rates: room.tier_rates.iter().map(tier_rate).collect(),
+            tiers: room.tiers.clone(),
+            hours: room.hours.as_ref().map(ToString::to_string),
+            min_minutes: unless(room.min_minutes, venue.slot_minutes()),
+            max_minutes: unless(room.max_minutes, reservo_domain::MAX_BOOKING_MINUTES),
+            notice_minutes: room.notice_minutes,
+            buffer_minutes: unless(room.buffer_minutes, 0),
+        }
+    }
+}
