@@ -117,3 +117,13 @@ fn a_broken_event_or_file_is_named() {
         assert_has(&read(&events(&[lines]))[0], problem);
     }
 }
+
+#[test]
+fn a_rule_is_read_as_it_was_written() {
+    let with_rule = |rule| read(&events(&[&format!("DTSTART:20270301T090000Z|DURATION:PT1H|{rule}")]));
+    for (rule, part) in [("RRULE:FREQ=DAILY;COUNT=0", "COUNT"), ("RRULE:FREQ=MONTHLY;BYMONTHDAY=257", "BYMONTHDAY")] {
+        assert_has(&with_rule(rule)[0], &format!("line 3: its RRULE needs {part}"));
+    }
+    let folded = "rrule;VALUE=RECUR:FREQ=WEEKLY;X-EVOLUTION-ENDDATE=20270304T090000Z;BYD| AY=MO,TH;COUNT=2;";
+    assert_eq!(with_rule(folded), ["03-01 09:00 60", "03-04 09:00 60"]);
+}

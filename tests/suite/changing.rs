@@ -126,3 +126,36 @@ fn an_hourly_extra_cannot_be_added_while_a_locked_booking_is_short() {
     let restored = site.omar().change(&booking, json!({ "duration_minutes": 240 })).unwrap();
     assert_eq!(restored["booking"]["price"]["extras"], "80.00");
 }
+
+#[test]
+fn a_locked_booking_pays_a_dearer_extra_only_for_what_it_adds() {
+    let plan = Plan { tables: "[extras.kit]\nprice = 10\n[extras.host]\nprice = 20\nper = 'hour'", ..Plan::default() };
+    let site = plan.site();
+    let booking = site.omar().book_with("nook", "now", 60, json!({ "extras": ["kit", "host"] }))["booking"].take();
+    site.apply(&plan.toml().replace("price = 10", "price = 50").replace("price = 20", "price = 40")).unwrap();
+    for (minutes, extras) in [(75, "40.00"), (90, "50.00")] {
+        let longer = site.omar().change(&booking, json!({ "duration_minutes": minutes })).unwrap();
+        assert_eq!(longer["booking"]["price"]["extras"], extras);
+    }
+}
+
+#[test]
+fn moving_into_a_room_needs_its_notice() {
+    let site = Plan { loft: "notice_minutes = 10080", ..Plan::default() }.site();
+    let booking = site.omar().book("nook", "05-07 10:00", 60);
+    assert_eq!(code(site.omar().change(&booking, json!({ "room": "loft" }))), "too_soon");
+    assert_eq!(code(site.desk().change(&booking, json!({ "room": "loft", "override": true }))), "ok");
+    assert_eq!(code(site.omar().change(&booking, json!({ "duration_minutes": 90 }))), "ok");
+}
+
+#[test]
+fn moving_a_begun_booking_leaves_its_line_on_the_bill_word_for_word() {
+    let site = Plan::default().site();
+    site.at("05-31 10:00");
+    let booking = site.omar().book("loft", "now", 2 * 24 * 60);
+    let may = || site.omar().ok("get_account", json!({ "month": "2027-05" }))["lines"].take();
+    let billed = may();
+    site.at("06-01 10:00");
+    site.desk().change(&booking, json!({ "room": "nook", "override": true })).unwrap();
+    assert_eq!((may(), billed.as_array().unwrap().len()), (billed.clone(), 1));
+}

@@ -152,3 +152,10 @@ fn a_member_who_is_in_a_file_twice_with_other_details_is_refused() {
     );
     assert_eq!(home.call("list_members", json!({}))["members"], json!([]));
 }
+
+#[test]
+fn a_key_counts_however_late_in_a_json_file_it_first_stands() {
+    let plain = r#"{"email":"a@example.org","name":"A","tier":"pro"},"#.repeat(34_000);
+    let text = format!(r#"[{plain}{{"email":"b@example.org","role":"king"}}]"#);
+    assert_has(reservo_files::read_members(&text).unwrap().problems[0].to_string(), "`role` must be");
+}

@@ -104,6 +104,21 @@ fn the_fifth_weekday_from_the_end_exists_in_some_months() {
 }
 
 #[test]
+fn numbered_weeks_keep_the_weekday_and_count_years_by_their_weeks() {
+    check("FREQ=YEARLY;BYWEEKNO=20;COUNT=3", "270517 280515 290514");
+    check("FREQ=YEARLY;INTERVAL=2;BYWEEKNO=1;BYDAY=MO;COUNT=3", "280103 291231 311229");
+    check("FREQ=YEARLY;INTERVAL=2;BYWEEKNO=1;BYDAY=MO;COUNT=2", "291231 311229");
+    check("FREQ=YEARLY;BYWEEKNO=53;BYDAY=FR;COUNT=2", "270101 321231");
+}
+
+#[test]
+fn a_rule_has_one_spelling() {
+    for rule in ["FREQ=WEEKLY;BYDAY=MO,TU;COUNT=4", "count=4;byday=tu,mo,tu;interval=1;wkst=mo;freq=weekly;x-own=1"] {
+        assert_eq!(Rule::parse(rule).unwrap().to_string(), "FREQ=WEEKLY;COUNT=4;BYDAY=MO,TU");
+    }
+}
+
+#[test]
 fn a_rule_that_names_no_day_ends() {
     for frequency in ["DAILY", "MONTHLY", "YEARLY"] {
         assert_eq!(dates("2027-01-30", &format!("FREQ={frequency};BYMONTH=2;BYMONTHDAY=30"), 5), ["270130"]);
@@ -130,13 +145,15 @@ fn a_fault_names_its_part() {
     }
 }
 
-/// It leaves out what the tests above pin down and `rrule` reads otherwise: mixed `BYDAY`s, and weekly positions.
+/// It leaves out what the tests above pin down and `rrule` reads otherwise: mixed `BYDAY`s, weekly positions,
+/// and numbered weeks with an interval, a position or no weekday.
 fn random_rule(random: &mut fastrand::Rng) -> String {
     const DAYS: [&str; 7] = ["MO", "TU", "WE", "TH", "FR", "SA", "SU"];
     let frequency = ["DAILY", "WEEKLY", "MONTHLY", "YEARLY", "YEARLY"][random.usize(..5)];
-    let mut rule = format!("FREQ={frequency};INTERVAL={};WKST={}", random.u8(1..4), DAYS[random.usize(..7)]);
     let (is_yearly, is_long) = (frequency == "YEARLY", matches!(frequency, "MONTHLY" | "YEARLY"));
     let (by_week, is_numbered) = (is_yearly && random.u8(..4) == 0, is_long && random.bool());
+    let interval = if by_week { 1 } else { random.u8(1..4) };
+    let mut rule = format!("FREQ={frequency};INTERVAL={interval};WKST={}", DAYS[random.usize(..7)]);
     let place = |random: &mut fastrand::Rng, max| (random.i16(1..=max) * [1, -1][random.usize(..2)]).to_string();
     let mut part = |name, is_allowed: bool, item: &dyn Fn(&mut fastrand::Rng) -> String| {
         let is_used = is_allowed && random.bool();
@@ -148,10 +165,10 @@ fn random_rule(random: &mut fastrand::Rng) -> String {
     let number = |random: &mut fastrand::Rng| if is_numbered && !by_week { place(random, 4) } else { String::new() };
     let has_weekdays = part("BYDAY", true, &|random| number(random) + DAYS[random.usize(..7)]);
     part("BYMONTH", true, &|random| random.u8(1..=12).to_string());
-    part("BYWEEKNO", by_week, &|random| place(random, 51));
+    part("BYWEEKNO", by_week && has_weekdays, &|random| place(random, 51));
     part("BYMONTHDAY", frequency != "WEEKLY" && !is_numbered, &|random| place(random, 31));
     part("BYYEARDAY", is_yearly && !has_weekdays, &|random| place(random, 366));
-    part("BYSETPOS", is_long && has_weekdays, &|random| place(random, 3));
+    part("BYSETPOS", is_long && has_weekdays && !by_week, &|random| place(random, 3));
     rule
 }
 

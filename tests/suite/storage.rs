@@ -87,12 +87,14 @@ fn a_read_only_file_is_named() {
 
 #[cfg(unix)]
 #[test]
-fn nothing_is_written_to_a_file_that_was_deleted_meanwhile() {
-    let home = Home::new();
-    let mut host = home.serve();
-    host.call("list_rooms", json!({}));
-    std::fs::remove_file(&home.database).unwrap();
-    assert_has(&host.call("book_room", focus("10:00"))["message"], "deleted or replaced");
+fn a_file_that_was_deleted_meanwhile_is_neither_written_nor_read() {
+    for tool in ["book_room", "get_quote"] {
+        let home = Home::new();
+        let mut host = home.serve();
+        host.call("list_rooms", json!({}));
+        std::fs::remove_file(&home.database).unwrap();
+        assert_has(&host.call(tool, focus("10:00"))["message"], "deleted or replaced");
+    }
 }
 
 #[cfg(target_os = "linux")]

@@ -94,3 +94,13 @@ fn an_end_and_a_length_must_agree() {
         json!({ "room": "nook", "start": "now", "end": "today 08:00" }),
     );
 }
+
+#[test]
+fn a_named_day_is_read_in_any_letter_case() {
+    let site = crate::support::Plan::default().site();
+    site.omar().book("loft", "TOMORROWT10:00", 60);
+    for (day, count) in [("Today", 0), ("TODAY", 0), ("Tomorrow", 1), ("Tuesday", 1), ("This Week", 1)] {
+        let listed = site.omar().ok("list_bookings", json!({ "from": day, "to": day }));
+        assert_eq!(listed["bookings"].as_array().unwrap().len(), count, "{day}");
+    }
+}

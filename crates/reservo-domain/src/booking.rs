@@ -152,13 +152,13 @@ impl Booking {
     }
 
     pub(crate) fn usage(&self) -> Usage {
-        let returned = self.cancellation().map_or(0, |it| it.minutes_returned);
         Usage {
             id: self.id,
             interval: self.interval,
             quantity: self.quantity,
             cancelled_at: self.cancellation().map(|it| it.at),
-            included_minutes: self.price.included_minutes.saturating_sub(returned),
+            minutes_included: self.price.included_minutes,
+            minutes_returned: self.cancellation().map(|it| it.minutes_returned),
         }
     }
 

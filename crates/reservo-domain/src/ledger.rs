@@ -173,11 +173,18 @@ pub struct Usage {
     pub quantity: u32,
     /// When it was cancelled.
     pub cancelled_at: Option<Moment>,
-    /// The included minutes that it took and did not give back.
-    pub included_minutes: u32,
+    /// The included minutes in its price.
+    pub minutes_included: u32,
+    /// Those of them that its cancellation gave back.
+    pub minutes_returned: Option<u32>,
 }
 
 impl Usage {
+    /// What it takes from the allowance.
+    pub(crate) fn included_minutes(&self) -> u32 {
+        self.minutes_included.saturating_sub(self.minutes_returned.unwrap_or(0))
+    }
+
     /// A cancelled booking keeps the minutes that had already passed.
     pub(crate) fn quota_minutes(&self) -> u64 {
         let (start, end) = (self.interval.start(), self.interval.end());

@@ -1,6 +1,6 @@
 use std::fmt::{self, Write};
 use std::iter::Sum;
-use std::ops::{Add, AddAssign, Neg, Sub};
+use std::ops::{Add, AddAssign, Sub};
 
 use crate::{Hundredths, decimal};
 
@@ -68,14 +68,6 @@ impl Sub for Money {
 
     fn sub(self, other: Self) -> Self {
         Self(self.0 - other.0)
-    }
-}
-
-impl Neg for Money {
-    type Output = Self;
-
-    fn neg(self) -> Self {
-        Self(-self.0)
     }
 }
 

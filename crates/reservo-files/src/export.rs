@@ -13,6 +13,8 @@ use crate::table::{Cell, TableWriter};
 pub enum Format {
     /// With a header. Text that a spreadsheet would run as a formula gets an apostrophe before it.
     Csv,
+    /// The same after a byte order mark, without which Excel misreads UTF-8. Most other programs trip over it.
+    ExcelCsv,
     /// An array with one object on each line.
     Json,
 }
@@ -30,9 +32,10 @@ pub enum ExportError {
 
 type Result = std::result::Result<(), ExportError>;
 
-fn table<W: Write>(format: Format, out: W, columns: &'static [&'static str]) -> io::Result<TableWriter<W>> {
+fn table<W: Write>(format: Format, mut out: W, columns: &'static [&'static str]) -> io::Result<TableWriter<W>> {
     match format {
         Format::Csv => TableWriter::csv(out, columns),
+        Format::ExcelCsv => out.write_all("\u{feff}".as_bytes()).and_then(|()| TableWriter::csv(out, columns)),
         Format::Json => TableWriter::json(out, columns),
     }
 }

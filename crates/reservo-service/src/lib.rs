@@ -23,7 +23,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router, middleware};
 pub use oauth::Provider;
-pub use origin::PublicUrl;
+pub use origin::{PublicUrl, is_private_enough};
 use reservo_protocol::Server;
 use reservo_store::{Access, Transaction};
 use reservo_tools::{Backend, Caller};

@@ -67,7 +67,8 @@ fn is_loopback(url: &Url) -> bool {
     }
 }
 
-pub(crate) fn is_private_enough(url: &Url) -> bool {
+/// Whether a secret may be sent there: over https, or within this machine.
+pub fn is_private_enough(url: &Url) -> bool {
     url.scheme() == "https" || (url.scheme() == "http" && is_loopback(url))
 }
 

@@ -32,7 +32,7 @@ pub struct Tokens<'a> {
 impl<'a> Tokens<'a> {
     /// The desk must be one on this transaction.
     pub fn open(desk: &'a Desk<'a>, transaction: &'a Transaction<'a>) -> Result<Self> {
-        desk.require_staff(ACTION).map(|()| Self { desk, transaction })
+        desk.require_staff(ACTION).map(|_| Self { desk, transaction })
     }
 
     /// Makes a token for an active member. This is the only time that it can be seen.

@@ -4,6 +4,7 @@
 
 use std::path::Path;
 
+use reservo_domain::Staff;
 use rusqlite::OpenFlags;
 
 use crate::database::stored_venue;
@@ -37,7 +38,7 @@ impl Transaction<'_> {
     /// # Errors
     ///
     /// If the file exists or cannot be written.
-    pub fn back_up(&self, path: &Path, progress: &mut dyn FnMut()) -> Result<Contents> {
+    pub fn back_up(&self, _: Staff, path: &Path, progress: &mut dyn FnMut()) -> Result<Contents> {
         let exists = || StoreError::Refused(format!("{} exists. Name a new file for the backup", path.display()));
         if path.exists() {
             return Err(exists());
@@ -66,7 +67,7 @@ impl Transaction<'_> {
     /// # Errors
     ///
     /// If this database is in use, or the backup is damaged, foreign or too new. The transaction then stores nothing.
-    pub fn restore(&self, path: &Path, progress: &mut dyn FnMut()) -> Result<Contents> {
+    pub fn restore(&self, _: Staff, path: &Path, progress: &mut dyn FnMut()) -> Result<Contents> {
         self.writing(|target| {
             let Contents { members, bookings } = contents(target)?;
             if members + bookings > 0 {

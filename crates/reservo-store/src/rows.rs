@@ -176,9 +176,14 @@ pub(crate) fn tally(mut row: Columns<'_>) -> Result<Tally<'_>> {
 }
 
 pub(crate) fn usage(mut row: Columns) -> Result<Usage> {
-    let (id, interval, quantity, cancelled_at) = (row.next()?, interval(&mut row)?, row.next()?, row.next()?);
-    let (taken, returned): (u32, Option<u32>) = (row.next()?, row.next()?);
-    Ok(Usage { id, interval, quantity, cancelled_at, included_minutes: taken.saturating_sub(returned.unwrap_or(0)) })
+    Ok(Usage {
+        id: row.next()?,
+        interval: interval(&mut row)?,
+        quantity: row.next()?,
+        cancelled_at: row.next()?,
+        minutes_included: row.next()?,
+        minutes_returned: row.next()?,
+    })
 }
 
 pub(crate) fn hold_values<'a>(unit: &'a Unit, hold: &'a Hold) -> [Value<'a>; 7] {

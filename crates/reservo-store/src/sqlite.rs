@@ -60,14 +60,11 @@ impl Sqlite {
 
 impl Connection for Sqlite {
     fn begin(&self, access: Access) -> Result<()> {
-        match access {
-            Access::Read => self.execute("BEGIN", &[]),
-            // What is written to a file that has lost its name would be gone with this process.
-            Access::Write if file_identity(&self.path) != self.identity => {
-                Err(StoreError::Unreachable("its file was deleted or replaced while Reservo ran".into()))
-            }
-            Access::Write => self.execute("BEGIN IMMEDIATE", &[]),
+        // A file that has lost its name shows no later change, and what is written to it is gone with this process.
+        if file_identity(&self.path) != self.identity {
+            return Err(StoreError::Unreachable("its file was deleted or replaced while Reservo ran".into()));
         }
+        self.execute(if access == Access::Read { "BEGIN" } else { "BEGIN IMMEDIATE" }, &[])
     }
 
     fn commit(&self) -> Result<()> {

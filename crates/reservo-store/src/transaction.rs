@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::sync::LazyLock;
 
-use reservo_domain::{ChangeSet, Decision, Desk, Identity, Member, Moment, Venue};
+use reservo_domain::{ChangeSet, Decision, Desk, Identity, Member, Moment, Staff, Venue};
 
 use crate::error::Result;
 use crate::rows::{self, BOOKING_COLUMNS_AFTER_ID};
@@ -89,7 +89,7 @@ impl<'a> Transaction<'a> {
     /// # Errors
     ///
     /// If the database refuses.
-    pub fn start_afresh(&self, venue: &Venue) -> Result<()> {
+    pub fn start_afresh(&self, _: Staff, venue: &Venue) -> Result<()> {
         self.last_member.take();
         self.writing(|connection| {
             schema::RECORD_TABLES

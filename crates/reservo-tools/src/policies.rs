@@ -1,6 +1,6 @@
 //! The policies as Markdown. They are written from the venue, so they cannot disagree with its rules.
 
-use reservo_domain::{Hundredths, Room, Tier, Venue};
+use reservo_domain::{Hundredths, OVERRUN_MINUTES, Room, Tier, Venue};
 
 pub(crate) fn cancellation(venue: &Venue) -> String {
     let mut page = Page::new(venue, "cancellation policy");
@@ -9,11 +9,12 @@ pub(crate) fn cancellation(venue: &Venue) -> String {
         "A booking keeps the price and the terms that it was made with. From its start on, nothing is refunded. \
          Included minutes come back in the same share as money.",
     );
-    page.paragraph(
+    page.paragraph(&format!(
         "A booking is locked once it has begun, and before that while cancelling would cost anything, unless its terms \
          above allow a move. A locked booking keeps its start, its room and its price: it can end earlier without a \
-         refund, or later at the added cost. A meeting that runs over can be extended for 30 minutes after its end.",
-    );
+         refund, or later at the added cost. A meeting that runs over can be extended for {OVERRUN_MINUTES} minutes after \
+         its end.",
+    ));
     page.finish(venue)
 }
 

@@ -90,7 +90,7 @@ fn next_step(error: &Error) -> Option<&'static str> {
         Error::UnknownBooking { .. } => "list_bookings gives the ids.",
         Error::BookingLocked { .. } => "get_booking shows what cancelling would cost.",
         Error::BookingOver { .. } => {
-            "It can only be extended, for 30 minutes after its end. For the rest of a series, name its next booking. \
+            "It can only be extended, and only shortly after its end. For the rest of a series, name its next booking. \
              Staff can correct its bill."
         }
         _ => return None,

@@ -77,7 +77,10 @@ impl Dataset {
         let dataset =
             Self { name, database: path.display().to_string(), rooms, members, today: venue.zone().date(now) };
         let mut database = Database::new(Location::File(path), || ZONE.into());
-        database.transact(Access::Write, |transaction| transaction.start_afresh(&venue))?;
+        database.transact(Access::Write, |transaction| {
+            let staff = transaction.desk(&Identity::FrontDesk, now)?.require_staff("start afresh")?;
+            anyhow::Ok(transaction.start_afresh(staff, &venue)?)
+        })?;
         database.transact(Access::Write, |transaction| {
             let desk = transaction.desk(&Identity::FrontDesk, now)?;
             for number in 0..members {

@@ -69,7 +69,7 @@ impl<'a> Desk<'a> {
             None => self.venue.zone().date(self.now).first_of_month(),
         };
         let (window, party, mut lines) = (self.venue.zone().month(month), self.member_party(&member), Vec::new());
-        let used = self.ledger.usage(&member.email, window)?.into_iter().map(|usage| usage.included_minutes);
+        let used = self.ledger.usage(&member.email, window)?.into_iter().map(|usage| usage.included_minutes());
         let included_minutes_left = used.fold(party.allowance_minutes, u32::saturating_sub);
         self.walk_bill(Some(&member.email), window, &mut |line| lines.push(line))?;
         Ok(Account { member, tier: party.tier, month, included_minutes_left, lines })
@@ -97,17 +97,21 @@ impl<'a> Desk<'a> {
         Ok(())
     }
 
-    /// Its words depend on nothing that can change after its date.
-    fn opening_line(&self, tally: &Tally) -> BillLine {
+    /// They depend on nothing that can change after the line's date.
+    pub(super) fn opening_words(&self, tally: &Tally) -> String {
         let at = tally.interval.start();
         let what =
             if tally.cancelled_at.is_some_and(|cancelled| cancelled < at) { "Cancellation fee" } else { "Booking" };
+        format!("{what}: {}, {}", tally.room, self.local(at).readable())
+    }
+
+    fn opening_line(&self, tally: &Tally) -> BillLine {
         BillLine {
-            at,
+            at: tally.interval.start(),
             booking: tally.id,
             member: tally.member.map(str::to_owned),
             guest: tally.guest.map(str::to_owned),
-            description: format!("{what}: {}, {}", tally.room, self.local(at).readable()),
+            description: self.opening_words(tally),
             owed: tally.opening_charge,
         }
     }

@@ -127,7 +127,7 @@ impl<'a> Importer<'a> {
         {
             return Ok(RowOutcome::Unchanged);
         }
-        let (placement, id) = (planner.decide(&wish)?.outcome?, desk.ledger.fresh_id()?);
+        let (placement, id) = (planner.decide(&wish)??, desk.ledger.fresh_id()?);
         planner.take(&wish, &placement, Some(id))?;
         journal.add(id, &wish, placement, title, None);
         Ok(RowOutcome::Added(Some(id)))

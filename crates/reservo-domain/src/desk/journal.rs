@@ -126,7 +126,7 @@ impl<'a> Journal<'a> {
         if before.has_begun(now) {
             if has_moved {
                 let first = std::mem::take(&mut after.opening_charge);
-                bill.append(before, before.interval.start(), first, "Booking, as it was before it was moved");
+                bill.append(before, before.interval.start(), first, &self.desk.opening_words(&before.tally()));
             }
             bill.append(after, now, difference, description);
         } else {

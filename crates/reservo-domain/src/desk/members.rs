@@ -84,7 +84,7 @@ impl Desk<'_> {
             Some(caller) if !self.is_staff() && has_name(caller) => return Ok(caller.clone()),
             None if is_me => return Err(Error::argument("member", "cannot be `me`: the front desk is no member")),
             _ => self.require_staff("act for someone else")?,
-        }
+        };
         if let Some(email) = email {
             return self.member(&email)?.map_or_else(|| Err(self.unknown_member(name, Vec::new())?), Ok);
         }

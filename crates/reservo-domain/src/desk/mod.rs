@@ -26,7 +26,7 @@ pub use billing::{Account, AddedCharge, BillLine};
 pub use block::BlockRequest;
 pub use book::{Booked, BookingRequest, SeriesOutcome};
 pub use cancel::{CancelRequest, Cancelled};
-pub use change::{ChangeRequest, Changed};
+pub use change::{ChangeRequest, Changed, OVERRUN_MINUTES};
 pub use import::{BookingRow, Importer, RowOutcome};
 pub use listing::{Details, ListRequest, Page};
 pub use members::{MemberUpdate, Saved};
@@ -56,6 +56,10 @@ pub struct Desk<'a> {
     caller: Option<Member>,
     now: Moment,
 }
+
+/// Proof that the caller is staff, for what a ledger does past the desk, such as a backup.
+#[derive(Clone, Copy, Debug)]
+pub struct Staff(());
 
 impl<'a> Desk<'a> {
     /// Looks the caller up.
@@ -93,8 +97,8 @@ impl<'a> Desk<'a> {
     }
 
     /// Refuses anyone but staff. The action completes "Only staff can …".
-    pub fn require_staff(&self, action: &'static str) -> Result<()> {
-        if self.is_staff() { Ok(()) } else { Err(Error::StaffOnly { action }) }
+    pub fn require_staff(&self, action: &'static str) -> Result<Staff> {
+        if self.is_staff() { Ok(Staff(())) } else { Err(Error::StaffOnly { action }) }
     }
 
     /// Reads a `start` or an `end`: `2027-03-01T10:00` or `tomorrow 10:00` on the venue's clock, an instant with an

@@ -5,7 +5,7 @@ use jiff::civil::{Date, DateTime};
 use super::Desk;
 use super::planner::Planner;
 use super::rules::{Placement, Wish};
-use crate::{Booking, Error, Interval, Moment, Money, Price, Result, Rule, Unavailable, text};
+use crate::{Booking, Error, Interval, Moment, Money, Result, Rule, Unavailable, text};
 
 const MAX_OCCURRENCES: usize = 366;
 const MAX_YEARS: i16 = 100;
@@ -22,7 +22,6 @@ pub(super) struct Dates {
 
 #[derive(Default)]
 pub(super) struct Plan {
-    pub first_price: Price,
     pub placed: Vec<(Interval, Placement)>,
     pub unavailable: Vec<Unavailable>,
 }
@@ -119,11 +118,7 @@ impl Planner<'_> {
                     continue;
                 }
             };
-            let verdict = self.decide(&wish)?;
-            if index == 0 {
-                plan.first_price = verdict.price;
-            }
-            match verdict.outcome {
+            match self.decide(&wish)? {
                 Ok(placement) => {
                     if index + 1 < occurrences.len() {
                         self.take(&wish, &placement, None)?;

@@ -53,7 +53,7 @@ impl Planner<'_> {
         let (interval, is_move) = (wish.interval, wish.replacing.is_some());
         let outcome = match self.decide(wish) {
             Err(Error::AmountTooLarge) => Err(Error::AmountTooLarge),
-            verdict => verdict?.outcome,
+            decided => decided?,
         };
         Ok(outcome.map(|placement| Offer {
             room: wish.room.id.clone(),

@@ -117,7 +117,7 @@ impl<'a> Planner<'a> {
                 booking: Some(usage.id),
                 start: usage.interval.start(),
                 quota_minutes: usage.quota_minutes(),
-                included_minutes: usage.included_minutes.into(),
+                included_minutes: usage.included_minutes().into(),
             });
             self.usage.insert(place, (member.clone(), stored.collect()));
         }

@@ -45,6 +45,11 @@ impl<'a> Desk<'a> {
         let wish = order.wish(period.interval()?);
         let dates = self.dates(&wish, request.repeat)?;
         let plan = Planner::new(self, [room], dates.span())?.plan(&wish, &dates.occurrences)?;
+        let price = match plan.placed.first() {
+            Some((interval, placement)) if *interval == wish.interval => placement.price,
+            // A refused date has a price too, and the plan's later dates must not use up its allowance.
+            _ => Planner::new(self, [], wish.interval)?.price(&wish)?.0,
+        };
         let series = dates.rule.as_ref().map(|_| SeriesOutcome {
             count: plan.placed.len(),
             total: plan.total(),
@@ -52,6 +57,6 @@ impl<'a> Desk<'a> {
         });
         let is_refused = !plan.unavailable.is_empty();
         let problem = is_refused.then(|| self.refusal(&wish, &dates, plan.unavailable)).transpose()?;
-        Ok(Quote { room, tier, interval: Some(wish.interval), price: plan.first_price, problem, series })
+        Ok(Quote { room, tier, interval: Some(wish.interval), price, problem, series })
     }
 }

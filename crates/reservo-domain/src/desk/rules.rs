@@ -44,12 +44,6 @@ pub(super) struct Placement {
     pub paid_minutes: u32,
 }
 
-/// A wish has a price even when it is not allowed.
-pub(super) struct Verdict {
-    pub price: Price,
-    pub outcome: Result<Placement>,
-}
-
 impl<'a> Wish<'a> {
     pub(super) fn new(kind: Kind, room: &'a Room, interval: Interval, party: &'a Party<'a>) -> Self {
         let (attendees, extras, replacing) = (None, &[][..], None);
@@ -116,13 +110,13 @@ impl<'a> Wish<'a> {
 }
 
 impl Planner<'_> {
-    /// Decides one wish. The outer error means that it could not be decided at all.
-    pub(super) fn decide(&mut self, wish: &Wish) -> Result<Verdict> {
+    /// Decides one wish. The inner error refuses it, and the outer one means that it could not be decided at all.
+    pub(super) fn decide(&mut self, wish: &Wish) -> Result<Result<Placement>> {
         wish.check_size(false)?;
-        let (price, paid_minutes) = self.price(wish)?;
         match self.admit(wish) {
+            Ok(units) => self.price(wish).map(|(price, paid_minutes)| Ok(Placement { units, price, paid_minutes })),
             Err(failure @ Error::Ledger(_)) => Err(failure),
-            admitted => Ok(Verdict { price, outcome: admitted.map(|units| Placement { units, price, paid_minutes }) }),
+            Err(refusal) => Ok(Err(refusal)),
         }
     }
 
@@ -150,8 +144,10 @@ impl Planner<'_> {
                 check_tier(wish)?;
                 check_capacity(wish)?;
                 check_length(wish, wish.room.min_minutes, wish.room.max_minutes)?;
-                if !keeps_start {
+                if wish.stays().is_none() {
                     self.check_notice(wish)?;
+                }
+                if !keeps_start {
                     self.check_horizon(wish)?;
                 }
                 self.check_open(wish)?;
@@ -260,7 +256,7 @@ impl Planner<'_> {
     }
 
     /// The price, and the length that it covers.
-    fn price(&mut self, wish: &Wish) -> Result<(Price, u32)> {
+    pub(super) fn price(&mut self, wish: &Wish) -> Result<(Price, u32)> {
         let minutes = wish.interval.minutes();
         if wish.kind == Kind::Block || wish.complimentary {
             return Ok((Price::default(), minutes));
@@ -280,7 +276,10 @@ impl Planner<'_> {
         }
         let paid = Interval::new(wish.interval.start(), wish.interval.start().plus(old.paid_minutes.min(minutes)));
         let more_list = tariff.list(wish.interval) - paid.map_or(Money::ZERO, |paid| tariff.list(paid));
-        let more_extras = (extras - old.price.extras).max(Money::ZERO);
+        // An extra that has become dearer is not paid for again.
+        let kept: Vec<_> = wish.extras.iter().copied().filter(|extra| old.extras.contains(&extra.id)).collect();
+        let paid_extras = extras_line(&kept, old.interval.minutes(), old.attendees).max(old.price.extras);
+        let more_extras = (extras - paid_extras).max(Money::ZERO);
         let added = tariff.price(more_list, more_extras, added_minutes, self.allowance_left(wish, None)?)?;
         Ok((old.price.plus(added)?, old.paid_minutes.max(minutes)))
     }

@@ -41,7 +41,8 @@ impl Reading {
         if let Ok(pieces) = Pieces::parse(text) {
             return Self::resolve(&pieces, zone);
         }
-        let (day, clock) = text.split_once(' ').or_else(|| text.split_once('T')).unwrap_or((text, ""));
+        let at_letter_t = || text.rsplit_once('T').filter(|(_, clock)| clock.contains(':'));
+        let (day, clock) = text.split_once(' ').or_else(at_letter_t).unwrap_or((text, ""));
         let date = match day.to_ascii_lowercase().as_str() {
             "today" => zone.date(now),
             "tomorrow" => add_days(zone.date(now), 1),

@@ -1,11 +1,14 @@
 //! Cuts a calendar into its parts, so that each has a line, and only one is parsed at a time.
 
 use calcard::common::PartialDateTime;
-use calcard::icalendar::{ICalendar, ICalendarComponent, ICalendarEntry, ICalendarProperty, ICalendarValue};
+use calcard::icalendar::{ICalendar, ICalendarComponent, ICalendarEntry, ICalendarValue};
 use jiff::civil::DateTime;
 use reservo_domain::Rule;
 
 use crate::Problem;
+
+/// calcard drops the parts of an RRULE that it finds wrong, such as `COUNT=0`. Under this name it only splits them.
+const VERBATIM_RULE: &str = "X-VERBATIM-RRULE";
 
 /// A child of the calendar, from its BEGIN to its END.
 pub(super) struct Part<'a> {
@@ -68,12 +71,15 @@ impl<'a> Outline<'a> {
 impl Part<'_> {
     /// The part itself, then what is nested in it.
     pub(super) fn parse(&self) -> Vec<ICalendarComponent> {
-        let with_newlines = if self.text.contains('\n') {
-            self.text.into()
-        } else {
-            std::borrow::Cow::from(self.text.replace('\r', "\n"))
-        };
-        ICalendar::parse(with_newlines).map(|calendar| calendar.components).unwrap_or_default()
+        let mut text = String::with_capacity(self.text.len() + 16);
+        for line in self.text.split(['\r', '\n']).filter(|line| !line.is_empty()) {
+            let is_rule = |head: &str| head.split(';').next().is_some_and(|name| name.eq_ignore_ascii_case("RRULE"));
+            match line.split_once(':') {
+                Some((head, rule)) if is_rule(head) => text.extend([VERBATIM_RULE, ":", rule, "\r\n"]),
+                _ => text.extend([line, "\r\n"]),
+            }
+        }
+        ICalendar::parse(text).map(|calendar| calendar.components).unwrap_or_default()
     }
 }
 
@@ -99,12 +105,9 @@ pub(super) fn wall(time: &PartialDateTime) -> Option<DateTime> {
 }
 
 pub(super) fn rules(component: &ICalendarComponent) -> Result<Vec<Rule>, String> {
-    let rule = |value: &ICalendarValue| match value {
-        ICalendarValue::RecurrenceRule(rule) => Rule::parse(&rule.to_string()),
-        other => Err(format!("cannot be read: {}", other.as_text().unwrap_or_default())),
-    };
-    let values = component.properties(&ICalendarProperty::Rrule).flat_map(|entry| &entry.values);
-    match values.take(5).map(rule).collect::<Result<Vec<_>, _>>() {
+    let text = |entry: &ICalendarEntry| Vec::from_iter(entry.values.iter().filter_map(|it| it.as_text())).join(";");
+    let texts = entries(component, VERBATIM_RULE).map(text).filter(|text| !text.is_empty());
+    match texts.take(5).map(|text| Rule::parse(&text)).collect::<Result<Vec<_>, _>>() {
         Ok(rules) if rules.len() == 5 => Err("it has more than 4 RRULEs".into()),
         rules => rules.map_err(|problem| format!("its RRULE {problem}")),
     }

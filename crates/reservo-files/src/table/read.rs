@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use csv::StringRecord;
 use serde_json::{Map, Value};
 
@@ -5,6 +7,7 @@ use crate::Problem;
 
 /// The header is looked for among so many rows, since a title may stand above it.
 const HEADER_ROWS: usize = 50;
+const MAX_COLUMNS: usize = 1000;
 
 /// A column that is understood. Headers match whatever their case, spaces and punctuation.
 pub(crate) struct Column {
@@ -156,8 +159,9 @@ fn find_header<'a>(text: &'a str, columns: &[Column]) -> Result<(Source<'a>, usi
     for separator in *b",;\t|" {
         let mut rows = 0;
         records(text, separator, |line, cells, _| {
-            let has =
-                |column: &&Column| cells.iter().take(1000).any(|header| header.len() < 100 && column.is_called(header));
+            let has = |column: &&Column| {
+                cells.iter().take(MAX_COLUMNS).any(|header| header.len() < 100 && column.is_called(header))
+            };
             let known = columns.iter().filter(has).count();
             if known > best.0 && columns.iter().filter(|column| column.is_required).all(|column| has(&column)) {
                 best = (known, separator, line, cells.iter().map(str::trim).collect());
@@ -185,13 +189,12 @@ fn no_header(columns: &[Column]) -> Problem {
 fn json<'a>(text: &str, columns: &[Column]) -> Result<(Source<'a>, usize, StringRecord), Problem> {
     let objects: Vec<Map<String, Value>> = serde_json::from_str(text)
         .map_err(|cause| Problem::new(cause.line(), format!("this is no JSON array of objects: {cause}")))?;
-    let mut names: std::collections::BTreeSet<&str> =
-        objects.iter().flat_map(Map::keys).map(String::as_str).take(100_000).collect();
+    let mut names: BTreeSet<&str> = objects.iter().flat_map(Map::keys).map(String::as_str).collect();
     if objects.is_empty() {
         names.extend(columns.iter().map(|column| column.name));
     }
-    if names.len() > 1000 {
-        return Err(no_header(columns));
+    if names.len() > MAX_COLUMNS {
+        return Err(Problem::new(1, format!("the objects have more than {MAX_COLUMNS} different keys")));
     }
     let header = names.into_iter().collect();
     Ok((Source::Json(objects), 1, header))

@@ -9,9 +9,9 @@ use crate::tell;
 
 pub(super) fn back_up(file: &Path, settings: &Settings) -> anyhow::Result<()> {
     let Contents { members, bookings } = settings.at_desk(Access::Read, |desk, transaction| {
-        desk.require_staff("make a backup")?;
+        let staff = desk.require_staff("make a backup")?;
         let mut progress = Progress::new("Rows copied", None);
-        Ok(transaction.back_up(file, &mut || progress.advance(1))?)
+        Ok(transaction.back_up(staff, file, &mut || progress.advance(1))?)
     })?;
     tell(format_args!("Wrote {}. Members: {members}. Bookings: {bookings}.", file.display()));
     Ok(())
@@ -20,9 +20,9 @@ pub(super) fn back_up(file: &Path, settings: &Settings) -> anyhow::Result<()> {
 pub(super) fn restore(file: &Path, settings: &Settings) -> anyhow::Result<()> {
     file.metadata().with_context(|| file.display().to_string())?;
     let Contents { members, bookings } = settings.at_desk(Access::Write, |desk, transaction| {
-        desk.require_staff("restore a backup")?;
+        let staff = desk.require_staff("restore a backup")?;
         let mut progress = Progress::new("Rows copied", None);
-        Ok(transaction.restore(file, &mut || progress.advance(1))?)
+        Ok(transaction.restore(staff, file, &mut || progress.advance(1))?)
     })?;
     tell(format_args!("Restored into {}. Members: {members}. Bookings: {bookings}.", settings.location()?));
     Ok(())

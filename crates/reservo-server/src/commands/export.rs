@@ -13,13 +13,12 @@ pub(super) fn run(options: &Export, settings: &Settings) -> anyhow::Result<()> {
         return Err(Usage("--format ics and --status are only for bookings".into()).into());
     }
     settings.at_desk(Access::Read, |desk, _| {
-        desk.require_staff("export")?;
-        let (window, mut out) = (window(desk, options)?, BufWriter::with_capacity(1 << 16, Counted::new()));
-        // Excel reads UTF-8 only after this mark, which a program at the end of a pipe would trip over.
-        if options.format == Format::Csv && stdout_is_new_file() {
-            out.write_all("\u{feff}".as_bytes())?;
-        }
-        let format = if options.format == Format::Json { export::Format::Json } else { export::Format::Csv };
+        let (window, out) = (window(desk, options)?, BufWriter::with_capacity(1 << 16, Counted::new()));
+        let format = match options.format {
+            Format::Json => export::Format::Json,
+            _ if stdout_is_new_file() => export::Format::ExcelCsv,
+            _ => export::Format::Csv,
+        };
         Ok(match (options.what, options.format) {
             (Records::Members, _) => export::members(desk, format, out),
             (Records::Charges, _) => export::charges(desk, window, format, out),

@@ -57,11 +57,7 @@ fn launch(settings: &Settings) -> anyhow::Result<Launch> {
 }
 
 fn endpoint(mut url: Url) -> anyhow::Result<Url> {
-    let is_loopback = matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"));
-    ensure!(
-        url.scheme() == "https" || (url.scheme() == "http" && is_loopback),
-        "--url must be https, or the token would travel in the clear"
-    );
+    ensure!(reservo_service::is_private_enough(&url), "--url must be https, or the token would travel in the clear");
     let is_bare =
         url.username().is_empty() && url.password().is_none() && url.query().is_none() && url.fragment().is_none();
     ensure!(is_bare, "--url must have no user, password, query or fragment. The token goes in {TOKEN_VARIABLE}");

@@ -54,10 +54,10 @@ fn apply(venue: &Venue, settings: &Settings) -> anyhow::Result<Vec<String>> {
 
 fn apply_afresh(venue: &Venue, settings: &Settings) -> anyhow::Result<Vec<String>> {
     let (backup, held, differences) = settings.at_desk(Access::Write, |desk, transaction| {
-        desk.require_staff("change the venue")?;
+        let staff = desk.require_staff("change the venue")?;
         let backup = backup_path(desk, settings)?;
-        let held = transaction.back_up(&backup, &mut || {})?;
-        transaction.start_afresh(venue)?;
+        let held = transaction.back_up(staff, &backup, &mut || {})?;
+        transaction.start_afresh(staff, venue)?;
         Ok((backup, held, desk.venue().differences(venue)))
     })?;
     tell(format_args!(

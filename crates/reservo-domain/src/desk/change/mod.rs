@@ -4,6 +4,7 @@ mod edit;
 mod moves;
 
 use self::moves::Move;
+pub use self::moves::OVERRUN_MINUTES;
 use super::journal::Journal;
 use super::rules::{Placement, Wish};
 use super::{Desk, Period, Scope};

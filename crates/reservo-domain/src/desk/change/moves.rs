@@ -8,7 +8,7 @@ use crate::desk::{Desk, request};
 use crate::{Booking, Error, Extra, Interval, Result, Room};
 
 /// For so long after its end, a meeting that runs over can still be extended.
-const OVERRUN_MINUTES: u32 = 30;
+pub const OVERRUN_MINUTES: u32 = 30;
 
 /// One occurrence as it is, and as it should be but for its units and price.
 pub(super) struct Move<'a> {
@@ -84,7 +84,7 @@ impl<'a> Desk<'a> {
                 planner.release(wish)?;
             }
             for &(index, wish) in &moving {
-                match planner.decide(wish)?.outcome {
+                match planner.decide(wish)? {
                     Ok(placement) => {
                         planner.take(wish, &placement, wish.old().map(|old| old.id))?;
                         placements.insert(index, placement);

@@ -18,7 +18,7 @@ enum Until {
     Instant(Moment),
 }
 
-/// A recurrence rule, daily or slower. It displays in one spelling, whatever the order and case of its parts.
+/// A recurrence rule, daily or slower. It displays in one spelling, whatever the order and case of its parts and lists.
 #[derive(Clone, Debug)]
 pub struct Rule {
     parts: Parts,

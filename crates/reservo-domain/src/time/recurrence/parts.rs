@@ -1,11 +1,13 @@
 //! A rule's text as `NAME=value` parts.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use crate::text;
 
 const MAX_RULE_BYTES: usize = 500;
+
+const DEFAULTS: [&str; 2] = ["INTERVAL=1", "WKST=MO"];
 
 /// In the order in which they are written out.
 const NAMES: [&str; 14] = [
@@ -34,8 +36,9 @@ impl Parts {
             return Err(format!("is longer than {MAX_RULE_BYTES} characters"));
         }
         let rule = rule.to_ascii_uppercase().replace(char::is_whitespace, "");
-        let mut parts = BTreeMap::new();
-        for part in rule.trim_start_matches("RRULE:").split(';').filter(|part| !part.is_empty()) {
+        // Some calendar programs add parts of their own.
+        let (is_private, mut parts) = (|part: &str| part.starts_with("X-"), BTreeMap::new());
+        for part in rule.trim_start_matches("RRULE:").split(';').filter(|part| !part.is_empty() && !is_private(part)) {
             let known = part.split_once('=').and_then(|(name, value)| Some((index_of(name)?, value)));
             let (index, value) = known.filter(|(_, value)| value.is_ascii() && !value.is_empty()).ok_or_else(|| {
                 format!("is no RFC 5545 rule such as FREQ=WEEKLY;COUNT=4: \"{}\" is unknown", text::echo(part))
@@ -65,7 +68,11 @@ impl Parts {
 
 impl fmt::Display for Parts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let parts: Vec<_> = self.0.iter().map(|(index, value)| format!("{}={value}", NAMES[*index])).collect();
+        let spell = |(index, value): (&usize, &String)| {
+            let items: BTreeSet<&str> = value.split(',').map(|item| item.trim_start_matches('+')).collect();
+            format!("{}={}", NAMES[*index], Vec::from_iter(items).join(","))
+        };
+        let parts: Vec<_> = self.0.iter().map(spell).filter(|part| !DEFAULTS.contains(&&**part)).collect();
         f.write_str(&parts.join(";"))
     }
 }

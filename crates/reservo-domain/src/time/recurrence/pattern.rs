@@ -106,7 +106,7 @@ impl Pattern {
             Frequency::Weekly if !self.month_days.is_any() => "cannot have BYMONTHDAY with FREQ=WEEKLY",
             other if other != Frequency::Yearly && by_year => "can have BYYEARDAY and BYWEEKNO only with FREQ=YEARLY",
             _ if numbers_a_weekday && !self.weeks.is_any() => "cannot number a weekday beside BYWEEKNO",
-            _ if !self.positions.is_any() && !self.names_days() && self.months.is_any() => {
+            _ if !self.positions.is_any() && !self.names_days() && self.months.is_any() && self.weeks.is_any() => {
                 "needs a part such as BYDAY for BYSETPOS to choose from"
             }
             _ => return None,
@@ -114,7 +114,7 @@ impl Pattern {
     }
 
     fn names_days(&self) -> bool {
-        !(self.weekdays.is_empty() && self.month_days.is_any() && self.year_days.is_any() && self.weeks.is_any())
+        !(self.weekdays.is_empty() && self.month_days.is_any() && self.year_days.is_any())
     }
 
     /// The days from `start` to `last` that it names, in order.
@@ -129,10 +129,12 @@ impl Pattern {
 
     /// What a rule leaves unsaid is as in its start.
     fn completed_from(mut self, start: Date) -> Self {
+        let own_weekday = (start.weekday(), Places::default());
         match self.frequency {
             _ if self.names_days() => {}
             Frequency::Daily => {}
-            Frequency::Weekly => self.weekdays.push((start.weekday(), Places::default())),
+            Frequency::Weekly => self.weekdays.push(own_weekday),
+            Frequency::Yearly if !self.weeks.is_any() => self.weekdays.push(own_weekday),
             Frequency::Monthly | Frequency::Yearly => {
                 self.month_days.0.push(start.day().into());
                 if self.frequency == Frequency::Yearly && self.months.is_any() {
@@ -152,13 +154,26 @@ impl Pattern {
             Frequency::Weekly => Some((add_days(self.first_of_week(start), 7 * later), 7)),
             Frequency::Monthly => first_of(year + (month + later) / 12, (month + later) % 12 + 1)
                 .map(|first| (first, first.days_in_month().into())),
-            Frequency::Yearly => first_of(year + later, 1).map(|first| (first, first.days_in_year())),
+            Frequency::Yearly if self.weeks.is_any() => {
+                first_of(year + later, 1).map(|first| (first, first.days_in_year()))
+            }
+            Frequency::Yearly => {
+                let year = i64::from(self.fourth_of_week(start).year()) + later;
+                let week_one = |year| first_of(year, 1).map(|first| self.first_of_week(add_days(first, 3)));
+                let (first, next) = (week_one(year)?, week_one(year + 1)?);
+                Some((first, (next.duration_since(first).as_hours() / 24).try_into().ok()?))
+            }
         }
         .filter(|(first, _)| *first < Date::MAX)
     }
 
     fn first_of_week(&self, day: Date) -> Date {
         add_days(day, -i64::from(day.weekday().since(self.week_start)))
+    }
+
+    /// A week belongs to the year that has this day of it.
+    fn fourth_of_week(&self, day: Date) -> Date {
+        add_days(self.first_of_week(day), 3)
     }
 
     fn days_in(&self, first: Date, length: i16) -> Vec<Date> {
@@ -179,8 +194,7 @@ impl Pattern {
             false => places.admit_by_sevens(day.day().into(), day.days_in_month().into()),
         };
         let is_in_week = || {
-            // A week belongs to the year that has its fourth day.
-            let fourth = add_days(self.first_of_week(day), 3);
+            let fourth = self.fourth_of_week(day);
             self.weeks.admit_by_sevens(fourth.day_of_year(), fourth.days_in_year())
         };
         self.months.admit(day.month().into(), 12)
