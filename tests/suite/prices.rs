@@ -114,3 +114,15 @@ fn another_total_than_the_agreed_one_books_nothing() {
     site.omar().cannot_book("invalid_argument", "loft", "now", 60, json!({ "expected_total": "48.001" }));
     site.omar().book_with("loft", "now", 60, json!({ "expected_total": 48.0 }));
 }
+
+#[test]
+fn an_amount_is_written_as_it_is_read() {
+    for (code, amounts) in [("EUR", "0.00 0.05 -0.05 -0.50 1.00 -120.30"), ("JPY", "0 7 -400"), ("BHD", "-0.001 0.020")]
+    {
+        let venue = reservo_domain::Venue::sample("UTC").unwrap().source().replace("EUR", code);
+        let venue = reservo_domain::Venue::parse(&venue).unwrap();
+        for amount in amounts.split(' ') {
+            assert_eq!(venue.amount(venue.currency().parse(amount).unwrap()).to_string(), amount);
+        }
+    }
+}

@@ -11,10 +11,10 @@ impl Email {
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim();
         let (local, domain) = text.split_once('@')?;
-        let is_foreign = |c: char| {
-            c.is_whitespace()
-                || c.is_control()
-                || matches!(c, '@' | '<' | '>' | '(' | ')' | '[' | ']' | ',' | ';' | ':' | '"' | '\\')
+        let is_foreign = |c: char| match c {
+            'a'..='z' => false,
+            '@' | '<' | '>' | '(' | ')' | '[' | ']' | ',' | ';' | ':' | '"' | '\\' => true,
+            _ => c.is_whitespace() || c.is_control(),
         };
         let is_part = |part: &str| !part.is_empty() && !part.contains(is_foreign);
         (text.len() <= 254 && is_part(local) && is_part(domain)).then(|| Self(text.to_lowercase()))

@@ -1,6 +1,7 @@
 //! Reads a JSON-RPC message, borrowing from the line and leaving method-specific values unparsed.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
@@ -14,7 +15,7 @@ const MAX_BATCH: usize = 256;
 
 /// A request's id, kept as it was written so that the reply repeats it exactly.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct RequestId(Box<str>);
+pub struct RequestId(Arc<str>);
 
 impl RequestId {
     pub(crate) fn read(raw: &RawValue) -> Option<Self> {
@@ -161,7 +162,7 @@ fn not_json(cause: impl std::fmt::Display) -> RpcError {
 
 /// `serde_json` limits depth only in what it decodes, and raw values are skipped.
 fn nests_too_deep(json: &str) -> bool {
-    if json.bytes().filter(|byte| matches!(byte, b'[' | b'{')).count() <= MAX_DEPTH {
+    if memchr::memchr2_iter(b'[', b'{', json.as_bytes()).nth(MAX_DEPTH).is_none() {
         return false;
     }
     let (mut depth, mut in_string, mut bytes) = (0usize, false, json.bytes());

@@ -6,13 +6,23 @@ use serde_json::{Value, json};
 
 use crate::{RequestId, Revision, RpcError, ToolError};
 
-/// A finished response: one line of JSON, without its newline.
+/// A finished response.
 #[derive(Debug)]
 pub struct Reply {
-    /// The response as UTF-8.
-    pub bytes: Vec<u8>,
+    body: Body,
     /// For transports that mirror it in a status.
     pub outcome: Outcome,
+}
+
+#[derive(Debug)]
+enum Body {
+    Written(Vec<u8>),
+    /// Most replies are these, so they are put together only in the transport's own buffer.
+    ToolResult {
+        to: Responder,
+        json: String,
+        is_error: bool,
+    },
 }
 
 /// How far a request got.
@@ -27,6 +37,31 @@ pub enum Outcome {
 }
 
 impl Reply {
+    /// Appends the response as one line of JSON, without its newline.
+    pub fn write_to(&self, out: &mut Vec<u8>) {
+        match &self.body {
+            Body::Written(bytes) => out.extend_from_slice(bytes),
+            // In both forms, because some hosts show the model only one of them.
+            Body::ToolResult { to, json, is_error } => to.write_result(out, |out| {
+                out.extend_from_slice(br#""content":[{"type":"text","text":"#);
+                json_escape_simd::escape_into(json, out);
+                if *is_error {
+                    out.extend_from_slice(br#"}],"isError":true"#);
+                } else {
+                    out.extend_from_slice(br#"}],"structuredContent":"#);
+                    out.extend_from_slice(json.as_bytes());
+                }
+            }),
+        }
+    }
+
+    /// The same in a buffer of its own.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.write_to(&mut bytes);
+        bytes
+    }
+
     pub(crate) fn error(id: Option<&RequestId>, error: &RpcError, revision: Option<Revision>) -> Self {
         let id = match id {
             Some(id) => format!(r#""id":{},"#, id.as_json()),
@@ -34,16 +69,21 @@ impl Reply {
             None => r#""id":null,"#.to_owned(),
         };
         let json = format!(r#"{{"jsonrpc":"2.0",{id}"error":{}}}"#, json!(error));
-        Self { bytes: json.into_bytes(), outcome: Outcome::Rejected }
+        Self { body: Body::Written(json.into_bytes()), outcome: Outcome::Rejected }
     }
 
     pub(crate) fn batch(replies: Vec<Self>) -> Self {
-        let items: Vec<Vec<u8>> = replies.into_iter().map(|reply| reply.bytes).collect();
-        Self { bytes: [&b"["[..], &items.join(&b','), b"]"].concat(), outcome: Outcome::Answered }
+        let items: Vec<Vec<u8>> = replies.iter().map(Self::to_bytes).collect();
+        Self::answered(Body::Written([&b"["[..], &items.join(&b','), b"]"].concat()))
+    }
+
+    fn answered(body: Body) -> Self {
+        Self { body, outcome: Outcome::Answered }
     }
 }
 
 /// All that is needed to answer one request.
+#[derive(Debug)]
 pub(crate) struct Responder {
     pub id: RequestId,
     /// The fields that open each stateless result. `None` in the handshake era.
@@ -58,56 +98,43 @@ impl Responder {
 
     /// A result with the fields of a JSON object.
     pub(crate) fn object(&self, object: &str) -> Reply {
-        self.result(object.len(), |out| out.extend_from_slice(fields_of(object)))
+        self.object_after("", object)
     }
 
     /// A result that the stateless revision gives cache hints for.
     ///
     /// What a server lists and reads may depend on the caller and change at any moment, so none of it may be kept.
     pub(crate) fn uncached(&self, object: &str) -> Reply {
-        self.result(object.len(), |out| {
-            if self.stateless_fields.is_some() {
-                out.extend_from_slice(br#""ttlMs":0,"cacheScope":"private","#);
-            }
-            out.extend_from_slice(fields_of(object));
-        })
+        let hints = if self.stateless_fields.is_some() { r#""ttlMs":0,"cacheScope":"private","# } else { "" };
+        self.object_after(hints, object)
     }
 
-    /// A tool's result, in both forms, because some hosts show the model only one of them.
-    pub(crate) fn tool_result(&self, outcome: Result<String, ToolError>) -> Reply {
-        let (json, is_error) = match outcome {
-            Ok(json) => (json, false),
-            Err(failure) => (json!(failure).to_string(), true),
-        };
-        self.result(json.len() * 5 / 2, |out| {
-            out.extend_from_slice(br#""content":[{"type":"text","text":"#);
-            // Writing a string into memory cannot fail.
-            let _ = serde_json::to_writer(&mut *out, &json);
-            if is_error {
-                out.extend_from_slice(br#"}],"isError":true"#);
-            } else {
-                out.extend_from_slice(br#"}],"structuredContent":"#);
-                out.extend_from_slice(json.as_bytes());
-            }
-        })
+    pub(crate) fn tool_result(self, outcome: Result<String, ToolError>) -> Reply {
+        let is_error = outcome.is_err();
+        let json = outcome.unwrap_or_else(|failure| json!(failure).to_string());
+        Reply::answered(Body::ToolResult { to: self, json, is_error })
     }
 
     pub(crate) fn value(&self, outcome: Result<Value, RpcError>) -> Reply {
         outcome.map_or_else(|error| self.error(&error), |value| self.object(&value.to_string()))
     }
 
-    fn result(&self, size_hint: usize, write_fields: impl FnOnce(&mut Vec<u8>)) -> Reply {
-        let opening = self.stateless_fields.as_deref().unwrap_or_default();
-        let mut bytes = Vec::with_capacity(size_hint + opening.len() + 160);
-        for part in [r#"{"jsonrpc":"2.0","id":"#, self.id.as_json(), r#","result":{"#, opening] {
-            bytes.extend_from_slice(part.as_bytes());
-        }
-        write_fields(&mut bytes);
-        bytes.extend_from_slice(b"}}");
-        Reply { bytes, outcome: Outcome::Answered }
+    fn object_after(&self, first_fields: &str, object: &str) -> Reply {
+        let fields = object.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')).unwrap_or_default();
+        let mut bytes = Vec::new();
+        self.write_result(&mut bytes, |out| {
+            out.extend_from_slice(first_fields.as_bytes());
+            out.extend_from_slice(fields.as_bytes());
+        });
+        Reply::answered(Body::Written(bytes))
     }
-}
 
-fn fields_of(object: &str) -> &[u8] {
-    object.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')).unwrap_or_default().as_bytes()
+    fn write_result(&self, out: &mut Vec<u8>, write_fields: impl FnOnce(&mut Vec<u8>)) {
+        let opening = self.stateless_fields.as_deref().unwrap_or_default();
+        for part in [r#"{"jsonrpc":"2.0","id":"#, self.id.as_json(), r#","result":{"#, opening] {
+            out.extend_from_slice(part.as_bytes());
+        }
+        write_fields(out);
+        out.extend_from_slice(b"}}");
+    }
 }

@@ -25,7 +25,7 @@ pub(crate) async fn answer(State(service): Shared, headers: HeaderMap, body: Bod
         Err(outage @ Refusal::Unavailable(_)) => {
             let reply =
                 service.server.fail_tool_call(&read(&headers, body).await?, reservo_tools::unavailable(UNAVAILABLE));
-            return reply.map(|reply| respond(reply, false)).ok_or(outage);
+            return reply.map(|reply| respond(&reply, false)).ok_or(outage);
         }
         signed_in => signed_in?,
     };
@@ -53,7 +53,7 @@ pub(crate) async fn answer(State(service): Shared, headers: HeaderMap, body: Bod
         Step::Call(call) if is_stateless => ticket.run(call).await,
         Step::Call(call) => tokio::spawn(ticket.run(call)).await.map_err(|_| Refusal::Internal)?,
     };
-    Ok(respond(reply, is_stateless))
+    Ok(respond(&reply, is_stateless))
 }
 
 async fn read(headers: &HeaderMap, body: Body) -> Result<Bytes, Refusal> {
@@ -68,14 +68,14 @@ async fn read(headers: &HeaderMap, body: Body) -> Result<Bytes, Refusal> {
     reading.await.map_err(|_| Refusal::TooSlow)?.map_err(|_| Refusal::TooLarge)
 }
 
-fn respond(reply: Reply, is_stateless: bool) -> Response {
+fn respond(reply: &Reply, is_stateless: bool) -> Response {
     let status = match reply.outcome {
         Outcome::Rejected => StatusCode::BAD_REQUEST,
         // In the handshake era, 404 would mean that a session has ended.
         Outcome::NoSuchMethod if is_stateless => StatusCode::NOT_FOUND,
         Outcome::NoSuchMethod | Outcome::Answered => StatusCode::OK,
     };
-    (status, [(CONTENT_TYPE, "application/json")], reply.bytes).into_response()
+    (status, [(CONTENT_TYPE, "application/json")], reply.to_bytes()).into_response()
 }
 
 /// A header's value. One that is not plain ASCII travels as `=?base64?…?=`.

@@ -60,8 +60,8 @@ CREATE TABLE bookings (
     revision INTEGER NOT NULL
 ) STRICT;
 
-CREATE INDEX bookings_by_start ON bookings (starts, id, ends);
-CREATE INDEX bookings_by_room ON bookings (room, starts, id);
+-- One room's list is sifted from this too, as an index of its own would cost each booking a page.
+CREATE INDEX bookings_by_start ON bookings (starts, id, ends, room);
 -- It has all that quotas and allowances count, so a quote reads no booking.
 CREATE INDEX bookings_by_member
     ON bookings (member, starts, id, ends, quantity, cancelled_at, included_minutes, minutes_returned)

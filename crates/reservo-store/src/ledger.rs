@@ -51,13 +51,15 @@ impl Transaction<'_> {
 
 impl Ledger for Transaction<'_> {
     fn members_by_email(&self, emails: &[&Email]) -> Answer<Vec<Member>> {
-        if let Some(member) = self.last_member.borrow().as_ref().filter(|member| emails == [&member.email]) {
+        if let Some(member) = self.last_caller.borrow().as_ref().filter(|member| emails == [&member.email]) {
             return Ok(vec![member.clone()]);
         }
         let keys = emails.iter().map(|email| (*email).into());
-        let members = self.by_keys("SELECT * FROM members WHERE email = ?1", keys, rows::member)?;
-        self.last_member.replace(members.last().cloned());
-        Ok(members)
+        self.by_keys(
+            "SELECT email, name, company, tier, role, active FROM members WHERE email = ?1",
+            keys,
+            rows::member,
+        )
     }
 
     fn members(&self, filter: &MemberFilter) -> Answer<Vec<Member>> {

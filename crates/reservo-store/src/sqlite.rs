@@ -32,6 +32,8 @@ impl Sqlite {
         schema::known_version(&sqlite)?;
         sqlite.script("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 16777216")?;
         if sqlite.connection.query_row("PRAGMA journal_mode", [], |row| row.get::<_, String>(0))? != "wal" {
+            // A booking alters a little of several pages, and each is written whole. Only a new file takes the size.
+            sqlite.script("PRAGMA page_size = 2048")?;
             // A backup that is put to use stops matching its checksum.
             sqlite.script("DROP TABLE IF EXISTS backup; PRAGMA journal_mode = WAL")?;
         }

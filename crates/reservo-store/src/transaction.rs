@@ -36,7 +36,7 @@ pub struct Transaction<'a> {
     failure: RefCell<Option<StoreError>>,
     pub(crate) last_id: Cell<Option<i64>>,
     /// The calls that share a transaction mostly share a caller.
-    pub(crate) last_member: RefCell<Option<Member>>,
+    pub(crate) last_caller: RefCell<Option<Member>>,
 }
 
 impl<'a> Transaction<'a> {
@@ -48,7 +48,7 @@ impl<'a> Transaction<'a> {
             is_discarded: false.into(),
             failure: None.into(),
             last_id: None.into(),
-            last_member: None.into(),
+            last_caller: None.into(),
         }
     }
 
@@ -63,7 +63,11 @@ impl<'a> Transaction<'a> {
     ///
     /// If the caller is no active member.
     pub fn desk(&self, identity: &Identity, now: Moment) -> reservo_domain::Result<Desk<'_>> {
-        Desk::open(self.venue, self, identity, now)
+        let desk = Desk::open(self.venue, self, identity, now)?;
+        if self.last_caller.borrow().as_ref() != desk.caller() {
+            self.last_caller.replace(desk.caller().cloned());
+        }
+        Ok(desk)
     }
 
     /// Writes a decision's changes, and gives its answer. That holds once the transaction has committed.
@@ -74,7 +78,7 @@ impl<'a> Transaction<'a> {
     pub fn store<T>(&self, decision: Decision<T>) -> reservo_domain::Result<T> {
         self.writing(|connection| write(connection, &decision.changes))?;
         if !decision.changes.members.is_empty() {
-            self.last_member.take();
+            self.last_caller.take();
         }
         Ok(decision.answer)
     }
@@ -90,7 +94,7 @@ impl<'a> Transaction<'a> {
     ///
     /// If the database refuses.
     pub fn start_afresh(&self, _: Staff, venue: &Venue) -> Result<()> {
-        self.last_member.take();
+        self.last_caller.take();
         self.writing(|connection| {
             schema::RECORD_TABLES
                 .iter()

@@ -31,7 +31,7 @@ impl Outbox {
     }
 
     fn queue(&mut self, reply: &Reply) {
-        self.unsent.extend_from_slice(&reply.bytes);
+        reply.write_to(&mut self.unsent);
         self.unsent.push(b'\n');
     }
 
