@@ -30,7 +30,9 @@ impl Sqlite {
         let sqlite = Self::open(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
         // Nothing is written before the file is known to be ours.
         schema::known_version(&sqlite)?;
-        sqlite.script("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 16777216")?;
+        sqlite.script("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
+        // With pages of half the usual size, the log is copied back after the usual 4 MB.
+        sqlite.script("PRAGMA wal_autocheckpoint = 2000; PRAGMA journal_size_limit = 16777216")?;
         if sqlite.connection.query_row("PRAGMA journal_mode", [], |row| row.get::<_, String>(0))? != "wal" {
             // A booking alters a little of several pages, and each is written whole. Only a new file takes the size.
             sqlite.script("PRAGMA page_size = 2048")?;
