@@ -1,5 +1,8 @@
 //! Reservo's binary.
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     reservo_server::main()
 }

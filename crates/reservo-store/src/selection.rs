@@ -76,7 +76,7 @@ fn query<'a>(columns: &str, filter: &BookingFilter<'a>, range: Range) -> (String
     }
     let is_by_start = matches!(range, Range::From(_));
     require(if is_by_start { "member =" } else { "member || '' =" }, filter.member.into());
-    require("room =", filter.room.into());
+    require(if is_by_start { "room =" } else { "room || '' =" }, filter.room.into());
     require("series =", filter.series.into());
     match filter.status {
         StatusFilter::Confirmed => require("status =", "confirmed".into()),

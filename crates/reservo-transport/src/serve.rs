@@ -16,6 +16,8 @@ use crate::lines::Lines;
 /// Past either bound the server stops reading, and the client waits.
 const MAX_CALLS: usize = 256;
 const MAX_UNSENT_BYTES: usize = 256 * 1024;
+/// So much is sent while more requests wait, so that the client works on it meanwhile.
+const EARLY_WRITE_BYTES: usize = 8 * 1024;
 /// How long a server that was told to stop keeps trying to answer what it has read.
 const STOP_GRACE: Duration = Duration::from_secs(2);
 
@@ -77,6 +79,12 @@ impl Connection {
                 && let Some(line) = lines.next()
             {
                 outbox.take(session.receive(line));
+                if outbox.unsent.len() >= EARLY_WRITE_BYTES
+                    && let Some(written) = self.writer.write(&outbox.unsent).now_or_never()
+                {
+                    is_flushed = false;
+                    outbox.unsent.drain(..written?);
+                }
             }
             if lines.has_ended() && outbox.calls.is_empty() && is_flushed && outbox.unsent.is_empty() {
                 return Ok(());

@@ -8,6 +8,10 @@ use rusqlite::{Connection, OptionalExtension};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+/// The same as in Reservo.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const CENTS_PER_HOUR: i64 = 3000;
 
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
