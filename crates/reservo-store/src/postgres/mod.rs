@@ -124,7 +124,7 @@ fn as_parameters<T: ToSql>(values: &[T]) -> Vec<&dyn ToSql> {
     values.iter().map(|value| value as _).collect()
 }
 
-/// The query with an array for each parameter. Starting a statement costs several times as much as one index lookup.
+/// The query with an array for each parameter. One statement for many keys is quicker than one for each.
 ///
 /// Rows keep their order, and end in the place of the elements that found them.
 fn for_each_element(sql: &str, types: &[Type]) -> String {
