@@ -255,7 +255,7 @@ impl Planner<'_> {
         Err(Error::RoomTaken { room: room.name.clone(), by_buffer, conflicts, alternatives: Vec::new() })
     }
 
-    /// The price, and the length that it covers.
+    /// The price, and the length that it covers. A quote also asks for that of a wish that is refused.
     pub(super) fn price(&mut self, wish: &Wish) -> Result<(Price, u32)> {
         let minutes = wish.interval.minutes();
         if wish.kind == Kind::Block || wish.complimentary {

@@ -21,3 +21,8 @@ pub(crate) const MINUTES_PER_DAY: u32 = 24 * 60;
 pub(crate) fn add_days(date: jiff::civil::Date, days: i64) -> jiff::civil::Date {
     date.saturating_add(jiff::SignedDuration::from_hours(24 * days.clamp(-4_000_000, 4_000_000)))
 }
+
+/// The first day of the week that holds the date, where weeks begin on that weekday.
+fn first_of_week(date: jiff::civil::Date, week_start: jiff::civil::Weekday) -> jiff::civil::Date {
+    add_days(date, -i64::from(date.weekday().since(week_start)))
+}

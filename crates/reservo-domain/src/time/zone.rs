@@ -1,10 +1,10 @@
 use std::fmt::Write;
 use std::sync::LazyLock;
 
-use jiff::civil::{Date, DateTime};
+use jiff::civil::{Date, DateTime, Weekday};
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone, TimeZoneDatabase};
 
-use super::{Interval, LocalTime, Moment, add_days};
+use super::{Interval, LocalTime, Moment, add_days, first_of_week};
 use crate::TimeProblem;
 
 /// The copy inside the binary, so that all machines of a venue agree whatever their systems hold.
@@ -142,5 +142,5 @@ impl Zone {
 }
 
 fn monday(date: Date) -> Date {
-    add_days(date, -i64::from(date.weekday().to_monday_zero_offset()))
+    first_of_week(date, Weekday::Monday)
 }

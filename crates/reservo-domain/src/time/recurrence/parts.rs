@@ -37,7 +37,8 @@ impl Parts {
         }
         let rule = rule.to_ascii_uppercase().replace(char::is_whitespace, "");
         // Some calendar programs add parts of their own.
-        let (is_private, mut parts) = (|part: &str| part.starts_with("X-"), BTreeMap::new());
+        let is_private = |part: &str| part.starts_with("X-");
+        let mut parts = BTreeMap::new();
         for part in rule.trim_start_matches("RRULE:").split(';').filter(|part| !part.is_empty() && !is_private(part)) {
             let known = part.split_once('=').and_then(|(name, value)| Some((index_of(name)?, value)));
             let (index, value) = known.filter(|(_, value)| value.is_ascii() && !value.is_empty()).ok_or_else(|| {

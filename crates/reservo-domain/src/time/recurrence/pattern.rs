@@ -6,7 +6,7 @@
 use jiff::civil::{Date, Weekday};
 
 use super::parts::Parts;
-use crate::time::add_days;
+use crate::time::{add_days, first_of_week};
 
 const WEEKDAYS: [&str; 7] = ["MO", "TU", "WE", "TH", "FR", "SA", "SU"];
 
@@ -151,7 +151,7 @@ impl Pattern {
         let (year, month) = (i64::from(start.year()), i64::from(start.month()) - 1);
         match self.frequency {
             Frequency::Daily => Some((add_days(start, later), 1)),
-            Frequency::Weekly => Some((add_days(self.first_of_week(start), 7 * later), 7)),
+            Frequency::Weekly => Some((add_days(first_of_week(start, self.week_start), 7 * later), 7)),
             Frequency::Monthly => first_of(year + (month + later) / 12, (month + later) % 12 + 1)
                 .map(|first| (first, first.days_in_month().into())),
             Frequency::Yearly if self.weeks.is_any() => {
@@ -159,7 +159,7 @@ impl Pattern {
             }
             Frequency::Yearly => {
                 let year = i64::from(self.fourth_of_week(start).year()) + later;
-                let week_one = |year| first_of(year, 1).map(|first| self.first_of_week(add_days(first, 3)));
+                let week_one = |year| first_of(year, 1).map(|first| first_of_week(add_days(first, 3), self.week_start));
                 let (first, next) = (week_one(year)?, week_one(year + 1)?);
                 Some((first, (next.duration_since(first).as_hours() / 24).try_into().ok()?))
             }
@@ -167,13 +167,9 @@ impl Pattern {
         .filter(|(first, _)| *first < Date::MAX)
     }
 
-    fn first_of_week(&self, day: Date) -> Date {
-        add_days(day, -i64::from(day.weekday().since(self.week_start)))
-    }
-
     /// A week belongs to the year that has this day of it.
     fn fourth_of_week(&self, day: Date) -> Date {
-        add_days(self.first_of_week(day), 3)
+        add_days(first_of_week(day, self.week_start), 3)
     }
 
     fn days_in(&self, first: Date, length: i16) -> Vec<Date> {
