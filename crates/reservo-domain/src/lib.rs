@@ -23,35 +23,26 @@
 //! ```
 
 mod booking;
-mod decimal;
-mod desk;
 mod error;
-mod history;
 mod id;
 mod ledger;
-mod member;
-mod memory;
 mod money;
-mod price;
-mod terms;
+mod operations;
+mod people;
+mod planning;
+mod pricing;
 mod text;
 mod time;
 mod venue;
 
-pub use booking::{Booking, Cancellation, Holder, Kind, Series, Status};
-pub use decimal::Hundredths;
-pub use desk::*;
+pub use booking::*;
 pub use error::{Error, Result, TimeProblem, Unavailable};
-pub use history::{Action, Charge, Event};
 pub use id::BookingId;
-pub use ledger::{
-    BookingFilter, ChangeSet, ChargeFilter, Decision, Hold, HoldKind, Ledger, LedgerError, MemberFilter, StatusFilter,
-    Tally, Usage,
-};
-pub use member::{Email, Identity, Member, Role};
-pub use memory::MemoryLedger;
-pub use money::{Amount, Currency, Money, Owed};
-pub use price::Price;
-pub use terms::{RefundStep, Terms};
+pub use ledger::*;
+pub use money::{Amount, Currency, Hundredths, Money, Owed};
+pub use operations::*;
+pub use people::{Email, Identity, Member, Role};
+pub use planning::offer::Offer;
+pub use pricing::Price;
 pub use time::{Interval, LocalTime, Moment, Rule, Weekly, Zone};
-pub use venue::{Extra, MAX_BOOKING_MINUTES, Package, Per, Room, Tier, Unit, Venue, VenueError};
+pub use venue::{Extra, MAX_BOOKING_MINUTES, Package, Per, RefundStep, Room, Terms, Tier, Unit, Venue, VenueError};

@@ -1,16 +1,15 @@
 //! A venue's rooms, tiers, hours and prices.
 
-mod diff;
-mod node;
+mod file;
 mod parts;
-mod read;
-mod read_rooms;
+mod terms;
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
+pub use file::VenueError;
 use jiff::civil::Date;
-pub use node::VenueError;
+pub use terms::{RefundStep, Terms};
 
 pub use parts::{Extra, MAX_BOOKING_MINUTES, Package, Per, Room, Tier, Unit};
 
@@ -48,7 +47,7 @@ impl Venue {
     ///
     /// The first mistake, with its line.
     pub fn parse(source: &str) -> std::result::Result<Self, VenueError> {
-        read::venue(source)
+        file::venue(source)
     }
 
     /// The venue that a new database starts with: three rooms and two tiers, open every day from 07:00 to 22:00.

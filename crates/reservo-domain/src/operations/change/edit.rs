@@ -1,7 +1,7 @@
 //! What a change asks of each occurrence, before any rule is applied.
 
 use super::ChangeRequest;
-use crate::desk::{Desk, Period, request};
+use crate::operations::{Desk, Period, request};
 use crate::time::add_days;
 use crate::{Booking, Error, Interval, Kind, Moment, Result, Room, Unavailable, text};
 

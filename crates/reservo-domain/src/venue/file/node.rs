@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 
 use toml::de::{DeTable, DeValue};
 
-use crate::{Currency, Hundredths, Money, decimal, text};
+use crate::money::decimal;
+use crate::{Currency, Hundredths, Money, text};
 
 const MAX_SOURCE_BYTES: usize = 1 << 20;
 
@@ -188,7 +189,7 @@ impl<'a> Node<'a> {
     pub(super) fn fields(&self, known: &[&str]) -> Result<Fields<'a>> {
         let entries = self.entries()?;
         if let Some((key, node)) = entries.iter().find(|(key, _)| !known.contains(key)) {
-            if self.path.contains('.') && super::read::VENUE_KEYS.contains(key) {
+            if self.path.contains('.') && super::VENUE_KEYS.contains(key) {
                 return Err(node.mistake("is not a key here. Keys of the whole venue go above the first [table]"));
             }
             let nearest = text::nearest_names(key, known.iter().copied()).swap_remove(0);

@@ -1,16 +1,21 @@
 //! Reads everything in a venue file but its rooms.
 
+mod diff;
+mod node;
+mod rooms;
+
 use std::ops::RangeInclusive;
 
 use jiff::civil::Date;
 
-use super::node::{Fields, Node, Result, parse_document};
-use super::read_rooms::{self, Setting};
+pub use self::node::VenueError;
+use self::node::{Fields, Node, Result, parse_document};
+use self::rooms::Setting;
 use crate::time::DailyHours;
 use crate::time::parse_days;
 use crate::{Currency, Extra, Hundredths, Per, RefundStep, Terms, Tier, Venue, Weekly, Zone, text};
 
-pub(super) const VENUE_KEYS: [&str; 17] = [
+const VENUE_KEYS: [&str; 17] = [
     "name",
     "timezone",
     "currency",
@@ -47,7 +52,7 @@ pub(super) fn venue(source: &str) -> Result<Venue> {
         index => index.unwrap_or(0),
     };
     let setting = Setting { currency, slot_minutes, tier_ids: &tier_ids };
-    let (rooms, room_index) = read_rooms::rooms(top.required("rooms")?, &setting)?;
+    let (rooms, room_index) = rooms::rooms(top.required("rooms")?, &setting)?;
 
     Ok(Venue {
         source: source.to_owned(),
@@ -104,7 +109,7 @@ fn days(node: &Node, text: &str) -> Result<Vec<usize>> {
     parse_days(text).ok_or_else(|| node.mistake("must name days such as mon, mon-fri or \"sat, sun\""))
 }
 
-pub(super) fn weekly_hours(node: &Node) -> Result<Weekly> {
+fn weekly_hours(node: &Node) -> Result<Weekly> {
     let mut week: [Option<DailyHours>; 7] = Default::default();
     for (key, entry) in node.entries()? {
         if parse_days(key).is_none() && VENUE_KEYS.contains(&key) {

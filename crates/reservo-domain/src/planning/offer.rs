@@ -1,7 +1,7 @@
 //! What searches and alternatives share. Free time only proposes a start, which is then decided like any booking.
 
-use super::planner::Planner;
-use super::rules::Wish;
+use crate::planning::admission::Wish;
+use crate::planning::planner::Planner;
 use crate::{Error, Interval, Moment, Money, Result, Room};
 
 /// Something that the caller could have as it stands.
@@ -20,18 +20,18 @@ pub struct Offer {
 }
 
 /// When one room is free, unit by unit.
-pub(super) struct Openings {
+pub(crate) struct Openings {
     by_unit: Vec<Vec<Interval>>,
     needed: usize,
 }
 
 impl Openings {
-    pub(super) fn new(planner: &Planner, room: &Room, quantity: u32, allowed: &[Interval]) -> Self {
+    pub(crate) fn new(planner: &Planner, room: &Room, quantity: u32, allowed: &[Interval]) -> Self {
         Self { by_unit: planner.free_by_unit(room, allowed), needed: room.units_needed(quantity) }
     }
 
     /// The runs of starts from which enough units stay free for so long.
-    pub(super) fn starts(&self, minutes: u32) -> Vec<Interval> {
+    pub(crate) fn starts(&self, minutes: u32) -> Vec<Interval> {
         let past_last_start = |free: &Interval| Moment::from_seconds(free.end().minus(minutes).seconds() + 1);
         let by_unit =
             self.by_unit.iter().flatten().filter_map(|free| Interval::new(free.start(), past_last_start(free)));
@@ -39,7 +39,7 @@ impl Openings {
         Interval::merge(enough.map(|(run, _)| run).collect())
     }
 
-    pub(super) fn free_until(&self, start: Moment) -> Moment {
+    pub(crate) fn free_until(&self, start: Moment) -> Moment {
         let mut ends: Vec<_> =
             self.by_unit.iter().flatten().filter(|it| it.contains(start)).map(|it| it.end()).collect();
         ends.sort_unstable();
@@ -49,7 +49,7 @@ impl Openings {
 
 impl Planner<'_> {
     /// The inner error is why the wish is not allowed.
-    pub(super) fn offer(&mut self, wish: &Wish) -> Result<Result<Offer>> {
+    pub(crate) fn offer(&mut self, wish: &Wish) -> Result<Result<Offer>> {
         let (interval, is_move) = (wish.interval, wish.replacing.is_some());
         let outcome = match self.decide(wish) {
             Err(Error::AmountTooLarge) => Err(Error::AmountTooLarge),

@@ -1,7 +1,7 @@
 //! Turns decisions into records: bookings, their history, and their lines on the bill.
 
 use super::Desk;
-use super::rules::{Placement, Wish};
+use crate::planning::admission::{Placement, Wish};
 use crate::{
     Action, Booking, BookingId, Cancellation, ChangeSet, Charge, ChargeFilter, Decision, Event, Moment, Money, Owed,
     Result, Status,

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::MAX_BOOKING_MINUTES;
 use super::node::{Node, Result};
-use super::read::weekly_hours;
+use super::weekly_hours;
+use crate::MAX_BOOKING_MINUTES;
 use crate::time::MINUTES_PER_DAY;
 use crate::{Currency, Hundredths, Money, Package, Room, Unit, text};
 

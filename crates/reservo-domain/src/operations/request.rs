@@ -25,11 +25,11 @@ impl Period {
         Self { start: Some(start), end: None, duration_minutes: Some(minutes) }
     }
 
-    pub(super) fn has_length(&self) -> bool {
+    pub(crate) fn has_length(&self) -> bool {
         self.end.is_some() || self.duration_minutes.is_some()
     }
 
-    pub(super) fn interval(&self) -> Result<Interval> {
+    pub(crate) fn interval(&self) -> Result<Interval> {
         let start = self.start.ok_or_else(|| Error::argument("start", "is required"))?;
         let by_length = positive("duration_minutes", self.duration_minutes)?.map(|minutes| start.plus(minutes));
         let end = match (self.end, by_length) {
@@ -72,14 +72,14 @@ pub enum Scope {
 
 /// A holder, with the tier that applies to them.
 #[derive(Clone, Debug)]
-pub(super) struct Party<'a> {
+pub(crate) struct Party<'a> {
     pub holder: Holder,
     pub tier: &'a Tier,
     pub allowance_minutes: u32,
 }
 
 impl<'a> Desk<'a> {
-    pub(super) fn party(&self, whom: Whom) -> Result<Party<'a>> {
+    pub(crate) fn party(&self, whom: Whom) -> Result<Party<'a>> {
         if let Some(name) = text::clean("guest", whom.guest)? {
             self.require_staff("book for a guest")?;
             if whom.member.is_some() {
@@ -97,24 +97,24 @@ impl<'a> Desk<'a> {
         }
     }
 
-    pub(super) fn member_party(&self, member: &Member) -> Party<'a> {
+    pub(crate) fn member_party(&self, member: &Member) -> Party<'a> {
         let tier = self.venue.tier(&member.tier).unwrap_or(self.venue.default_tier());
         Party { holder: Holder::Member(member.email.clone()), tier, allowance_minutes: tier.included_minutes }
     }
 
-    pub(super) fn guest_party(&self, name: Option<String>) -> Party<'a> {
+    pub(crate) fn guest_party(&self, name: Option<String>) -> Party<'a> {
         Party { holder: Holder::Guest(name), tier: self.venue.guest_tier(), allowance_minutes: 0 }
     }
 
     /// The holder of a booking, in the tier that they have today.
-    pub(super) fn party_of(&self, booking: &Booking) -> Result<Party<'a>> {
+    pub(crate) fn party_of(&self, booking: &Booking) -> Result<Party<'a>> {
         let member = booking.holder.member().map(|email| self.member(email)).transpose()?.flatten();
         let party = member.map_or_else(|| self.guest_party(None), |member| self.member_party(&member));
         Ok(Party { holder: booking.holder.clone(), ..party })
     }
 
     /// The extras with these ids, once each and in the venue's order.
-    pub(super) fn extras(&self, ids: &[String], attendees: Option<u32>) -> Result<Vec<&'a Extra>> {
+    pub(crate) fn extras(&self, ids: &[String], attendees: Option<u32>) -> Result<Vec<&'a Extra>> {
         let known = self.venue.extras();
         if ids.len() > 100 {
             return Err(Error::argument("extras", "may have at most 100 entries"));
@@ -135,12 +135,12 @@ impl<'a> Desk<'a> {
         }
     }
 
-    pub(super) fn money(&self, argument: &'static str, text: &str) -> Result<Money> {
+    pub(crate) fn money(&self, argument: &'static str, text: &str) -> Result<Money> {
         let currency = self.venue.currency();
         currency.parse(text).ok_or_else(|| Error::argument(argument, format!("must be {}", currency.expected_form())))
     }
 
-    pub(super) fn check_total(&self, expected: Option<Money>, total: Money) -> Result<()> {
+    pub(crate) fn check_total(&self, expected: Option<Money>, total: Money) -> Result<()> {
         match expected.filter(|expected| *expected != total) {
             Some(expected) => {
                 Err(Error::PriceChanged { total: self.venue.amount(total), expected: self.venue.amount(expected) })
@@ -150,7 +150,7 @@ impl<'a> Desk<'a> {
     }
 
     /// The occurrences that a scope covers, cancelled ones too, by start. The named one is always among them.
-    pub(super) fn in_scope(&self, named: &Booking, scope: Scope) -> Result<Vec<Booking>> {
+    pub(crate) fn in_scope(&self, named: &Booking, scope: Scope) -> Result<Vec<Booking>> {
         if scope == Scope::One || named.series.is_none() {
             return Ok(vec![named.clone()]);
         }
@@ -164,20 +164,20 @@ impl<'a> Desk<'a> {
     }
 }
 
-pub(super) fn positive(argument: &'static str, number: Option<u32>) -> Result<Option<u32>> {
+pub(crate) fn positive(argument: &'static str, number: Option<u32>) -> Result<Option<u32>> {
     if number == Some(0) { Err(Error::argument(argument, "must be at least 1")) } else { Ok(number) }
 }
 
-pub(super) fn attendees(number: Option<u32>) -> Result<Option<u32>> {
+pub(crate) fn attendees(number: Option<u32>) -> Result<Option<u32>> {
     at_most("attendees", number, MAX_ATTENDEES)
 }
 
 /// The size of a page.
-pub(super) fn limit(number: Option<u32>, default: u32) -> Result<u32> {
+pub(crate) fn limit(number: Option<u32>, default: u32) -> Result<u32> {
     Ok(at_most("limit", number, MAX_LIMIT)?.unwrap_or(default))
 }
 
-pub(super) fn quantity(room: &Room, number: Option<u32>) -> Result<u32> {
+pub(crate) fn quantity(room: &Room, number: Option<u32>) -> Result<u32> {
     match (positive("quantity", number)?.unwrap_or(1), room.count.unwrap_or(1)) {
         (quantity, count) if quantity <= count => Ok(quantity),
         (_, count) => Err(Error::argument("quantity", format!("may be at most {count} for {}", room.name))),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Desk;
-use super::planner::Planner;
+use crate::planning::planner::Planner;
 use crate::{
     Booking, BookingFilter, ChangeSet, Decision, Error, Interval, Kind, MemberFilter, Moment, Result, Room,
     StatusFilter, Unit, Venue,

@@ -1,10 +1,10 @@
 //! Finds the earliest times that could be booked.
 
-use super::offer::{Offer, Openings};
-use super::planner::Planner;
 use super::request::{self, Party};
-use super::rules::{MAX_BLOCK_MINUTES, Wish};
 use super::{Desk, Period, Whom};
+use crate::planning::admission::{MAX_BLOCK_MINUTES, Wish};
+use crate::planning::offer::{Offer, Openings};
+use crate::planning::planner::Planner;
 use crate::time::DailyHours;
 use crate::{Error, Interval, Kind, Moment, Money, Result, Room, Terms, Weekly};
 

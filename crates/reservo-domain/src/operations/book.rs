@@ -1,9 +1,9 @@
 use super::journal::Journal;
-use super::occurrences::{Dates, Plan};
-use super::planner::Planner;
 use super::request::{self, Party};
-use super::rules::Wish;
 use super::{Desk, Period, Whom};
+use crate::planning::admission::Wish;
+use crate::planning::occurrences::{Dates, Plan};
+use crate::planning::planner::Planner;
 use crate::{
     Booking, BookingFilter, BookingId, Decision, Error, Extra, Interval, Kind, Money, Result, Room, Series,
     StatusFilter, Unavailable, text,

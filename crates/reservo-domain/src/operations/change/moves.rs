@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::desk::planner::Planner;
-use crate::desk::rules::{Placement, Replacing, Wish};
-use crate::desk::{Desk, request};
+use crate::operations::{Desk, request};
+use crate::planning::admission::{Placement, Replacing, Wish};
+use crate::planning::planner::Planner;
 use crate::{Booking, Error, Extra, Interval, Result, Room};
 
 /// For so long after its end, a meeting that runs over can still be extended.

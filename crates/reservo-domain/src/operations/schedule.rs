@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Desk;
-use super::planner::Planner;
+use crate::planning::planner::Planner;
 use crate::{Booking, BookingId, Email, Interval, Kind, Moment, Result, Room};
 
 /// One room during a window.

@@ -2,48 +2,48 @@
 
 use jiff::civil::{Date, DateTime};
 
-use super::Desk;
-use super::planner::Planner;
-use super::rules::{Placement, Wish};
+use crate::Desk;
+use crate::planning::admission::{Placement, Wish};
+use crate::planning::planner::Planner;
 use crate::{Booking, Error, Interval, Moment, Money, Result, Rule, Unavailable, text};
 
 const MAX_OCCURRENCES: usize = 366;
 const MAX_YEARS: i16 = 100;
 
 /// One date's time, or why it has none.
-pub(super) type Occurrence = std::result::Result<Interval, Box<Unavailable>>;
+pub(crate) type Occurrence = std::result::Result<Interval, Box<Unavailable>>;
 
 /// The dates that a request asks for.
-pub(super) struct Dates {
+pub(crate) struct Dates {
     pub rule: Option<String>,
     pub first: Interval,
     pub occurrences: Vec<Occurrence>,
 }
 
 #[derive(Default)]
-pub(super) struct Plan {
+pub(crate) struct Plan {
     pub placed: Vec<(Interval, Placement)>,
     pub unavailable: Vec<Unavailable>,
 }
 
 impl Dates {
-    pub(super) fn intervals(&self) -> impl Iterator<Item = Interval> {
+    pub(crate) fn intervals(&self) -> impl Iterator<Item = Interval> {
         self.occurrences.iter().flatten().copied()
     }
 
-    pub(super) fn span(&self) -> Interval {
+    pub(crate) fn span(&self) -> Interval {
         self.intervals().fold(self.first, Interval::spanning)
     }
 }
 
 impl Plan {
-    pub(super) fn total(&self) -> Money {
+    pub(crate) fn total(&self) -> Money {
         self.placed.iter().map(|(_, placement)| placement.price.total).sum()
     }
 }
 
 impl Desk<'_> {
-    pub(super) fn dates(&self, wish: &Wish, repeat: Option<&str>) -> Result<Dates> {
+    pub(crate) fn dates(&self, wish: &Wish, repeat: Option<&str>) -> Result<Dates> {
         wish.check_size(repeat.is_some())?;
         let first = wish.interval;
         let Some(repeat) = repeat else { return Ok(Dates { rule: None, first, occurrences: vec![Ok(first)] }) };
@@ -73,7 +73,7 @@ impl Desk<'_> {
         Ok(Dates { rule: Some(rule.to_string()), first, occurrences })
     }
 
-    pub(super) fn occurrence(&self, wall: DateTime, minutes: u32) -> Occurrence {
+    pub(crate) fn occurrence(&self, wall: DateTime, minutes: u32) -> Occurrence {
         let at = |start: Moment| Interval::new(start, start.plus(minutes)).ok_or(crate::TimeProblem::OutOfRange);
         self.venue.zone().resolve(wall).and_then(at).map_err(|problem| {
             let error = Error::InvalidTime { argument: "start", given: wall.to_string(), problem };
@@ -81,12 +81,12 @@ impl Desk<'_> {
         })
     }
 
-    pub(super) fn unavailable(&self, start: Moment, error: Error) -> Unavailable {
+    pub(crate) fn unavailable(&self, start: Moment, error: Error) -> Unavailable {
         Unavailable { start: self.local(start).to_string(), error }
     }
 
     /// The refusal of a plan in which some date failed, as far as the caller may see it.
-    pub(super) fn refusal(&self, wish: &Wish, dates: &Dates, mut unavailable: Vec<Unavailable>) -> Result<Error> {
+    pub(crate) fn refusal(&self, wish: &Wish, dates: &Dates, mut unavailable: Vec<Unavailable>) -> Result<Error> {
         match unavailable.pop_if(|_| dates.rule.is_none()) {
             Some(only) => self.explain(only.error, wish),
             None => {
@@ -96,7 +96,7 @@ impl Desk<'_> {
     }
 
     /// Members are not told whose bookings are in the way.
-    pub(super) fn redact(&self, mut unavailable: Vec<Unavailable>) -> Vec<Unavailable> {
+    pub(crate) fn redact(&self, mut unavailable: Vec<Unavailable>) -> Vec<Unavailable> {
         for date in unavailable.iter_mut().filter(|_| !self.is_staff()) {
             if let Error::RoomTaken { conflicts, .. } = &mut date.error {
                 conflicts.clear();
@@ -108,7 +108,7 @@ impl Desk<'_> {
 
 impl Planner<'_> {
     /// Decides each date in order, each against those before it.
-    pub(super) fn plan(&mut self, wish: &Wish, occurrences: &[Occurrence]) -> Result<Plan> {
+    pub(crate) fn plan(&mut self, wish: &Wish, occurrences: &[Occurrence]) -> Result<Plan> {
         let mut plan = Plan::default();
         for (index, occurrence) in occurrences.iter().enumerate() {
             let wish = match occurrence {
@@ -132,7 +132,7 @@ impl Planner<'_> {
     }
 
     /// The stored bookings that are this very wish, with this title, at any of these times.
-    pub(super) fn twins(
+    pub(crate) fn twins(
         &self,
         wish: &Wish,
         title: Option<&str>,
@@ -153,7 +153,7 @@ impl Planner<'_> {
 
 impl Wish<'_> {
     /// Whether the booking is what this wish would make, the time aside.
-    pub(super) fn is_twin_of(&self, booking: &Booking, title: Option<&str>) -> bool {
+    pub(crate) fn is_twin_of(&self, booking: &Booking, title: Option<&str>) -> bool {
         let Booking { kind, room, quantity, attendees, holder, extras, .. } = booking;
         (*kind, room, *quantity, *attendees) == (self.kind, &self.room.id, self.quantity, self.attendees)
             && (holder.member(), booking.title.as_deref()) == (self.party.holder.member(), title)

@@ -1,9 +1,9 @@
 use std::collections::BTreeSet;
 
 use super::journal::Journal;
-use super::planner::Planner;
-use super::rules::Wish;
 use super::{Booked, Desk, Period};
+use crate::planning::admission::Wish;
+use crate::planning::planner::Planner;
 use crate::{Decision, Hundredths, Kind, Result, text};
 
 /// What to take out of use.

@@ -3,19 +3,19 @@
 //! [`Planner::decide`] is the only place that answers either question. Quotes, bookings, changes, series, searches,
 //! alternatives and imports all go through it, so they cannot disagree.
 
-use super::planner::Planner;
-use super::request::Party;
-use crate::price::{Tariff, extras_line};
+use crate::operations::request::Party;
+use crate::planning::planner::Planner;
+use crate::pricing::{Tariff, extras_line};
 use crate::time::{MINUTES_PER_DAY, add_days};
 use crate::venue::MAX_BOOKING_MINUTES;
 use crate::{Booking, Email, Error, Extra, Interval, Kind, Moment, Money, Price, Result, Room, Unit};
 
 /// The longest block, with an hour for a change of the clocks. Nothing longer is even priced.
-pub(super) const MAX_BLOCK_MINUTES: u32 = 366 * MINUTES_PER_DAY + 60;
+pub(crate) const MAX_BLOCK_MINUTES: u32 = 366 * MINUTES_PER_DAY + 60;
 
 /// One booking that someone would like, with every name resolved.
 #[derive(Clone, Copy)]
-pub(super) struct Wish<'a> {
+pub(crate) struct Wish<'a> {
     pub kind: Kind,
     pub room: &'a Room,
     pub interval: Interval,
@@ -30,7 +30,7 @@ pub(super) struct Wish<'a> {
 
 /// The booking that a wish would change.
 #[derive(Clone, Copy)]
-pub(super) struct Replacing<'a> {
+pub(crate) struct Replacing<'a> {
     pub old: &'a Booking,
     /// Whether the wish has other extras than it.
     pub other_extras: bool,
@@ -38,14 +38,14 @@ pub(super) struct Replacing<'a> {
 
 /// What an allowed wish gets.
 #[derive(Clone, Debug)]
-pub(super) struct Placement {
+pub(crate) struct Placement {
     pub units: Vec<Unit>,
     pub price: Price,
     pub paid_minutes: u32,
 }
 
 impl<'a> Wish<'a> {
-    pub(super) fn new(kind: Kind, room: &'a Room, interval: Interval, party: &'a Party<'a>) -> Self {
+    pub(crate) fn new(kind: Kind, room: &'a Room, interval: Interval, party: &'a Party<'a>) -> Self {
         let (attendees, extras, replacing) = (None, &[][..], None);
         Self {
             kind,
@@ -61,27 +61,27 @@ impl<'a> Wish<'a> {
         }
     }
 
-    pub(super) fn old(&self) -> Option<&'a Booking> {
+    pub(crate) fn old(&self) -> Option<&'a Booking> {
         self.replacing.map(|replacing| replacing.old)
     }
 
     /// The member, if a quota or an allowance counts their minutes.
-    pub(super) fn metered_member(&self) -> Option<&'a Email> {
+    pub(crate) fn metered_member(&self) -> Option<&'a Email> {
         let is_metered = self.party.allowance_minutes > 0 || self.party.tier.max_minutes_per_week.is_some();
         self.party.holder.member().filter(|_| is_metered && !self.complimentary)
     }
 
-    pub(super) fn quota_minutes(&self) -> u64 {
+    pub(crate) fn quota_minutes(&self) -> u64 {
         u64::from(self.interval.minutes()) * u64::from(self.quantity)
     }
 
     /// The old booking, if the wish keeps its start and its room.
-    pub(super) fn stays(&self) -> Option<&'a Booking> {
+    pub(crate) fn stays(&self) -> Option<&'a Booking> {
         self.old().filter(|old| old.room == self.room.id && old.interval.start() == self.interval.start())
     }
 
     /// The old booking, if the wish asks for no time that it does not already hold.
-    pub(super) fn needs_no_new_time(&self) -> Option<&'a Booking> {
+    pub(crate) fn needs_no_new_time(&self) -> Option<&'a Booking> {
         self.stays().filter(|old| self.interval.end() <= old.interval.end())
     }
 
@@ -93,14 +93,14 @@ impl<'a> Wish<'a> {
         })
     }
 
-    pub(super) fn is_priced_afresh(&self, now: Moment) -> bool {
+    pub(crate) fn is_priced_afresh(&self, now: Moment) -> bool {
         self.alters_price() && !self.stays().is_some_and(|old| old.is_locked(now))
     }
 
     /// Refuses a length that nothing may have, before any work is spent on it.
     ///
     /// One overlong booking is still priced, so that its quote can name the first rule that it breaks.
-    pub(super) fn check_size(&self, is_series: bool) -> Result<()> {
+    pub(crate) fn check_size(&self, is_series: bool) -> Result<()> {
         let (limit, max_minutes) = match self.kind {
             Kind::Block => (MAX_BLOCK_MINUTES, MAX_BLOCK_MINUTES - 60),
             Kind::Booking => (if is_series { MAX_BOOKING_MINUTES } else { MAX_BLOCK_MINUTES }, self.room.max_minutes),
@@ -111,7 +111,7 @@ impl<'a> Wish<'a> {
 
 impl Planner<'_> {
     /// Decides one wish. The inner error refuses it, and the outer one means that it could not be decided at all.
-    pub(super) fn decide(&mut self, wish: &Wish) -> Result<Result<Placement>> {
+    pub(crate) fn decide(&mut self, wish: &Wish) -> Result<Result<Placement>> {
         wish.check_size(false)?;
         match self.admit(wish) {
             Ok(units) => self.price(wish).map(|(price, paid_minutes)| Ok(Placement { units, price, paid_minutes })),
@@ -189,7 +189,7 @@ impl Planner<'_> {
     }
 
     /// The first start that the clock and the room's notice allow.
-    pub(super) fn earliest_start(&self, room: &Room) -> Moment {
+    pub(crate) fn earliest_start(&self, room: &Room) -> Moment {
         let desk = self.desk;
         room.notice_minutes.map_or_else(|| desk.current_slot(), |notice| desk.venue.slot_from(desk.now.plus(notice)))
     }
@@ -256,7 +256,7 @@ impl Planner<'_> {
     }
 
     /// The price, and the length that it covers. A quote also asks for that of a wish that is refused.
-    pub(super) fn price(&mut self, wish: &Wish) -> Result<(Price, u32)> {
+    pub(crate) fn price(&mut self, wish: &Wish) -> Result<(Price, u32)> {
         let minutes = wish.interval.minutes();
         if wish.kind == Kind::Block || wish.complimentary {
             return Ok((Price::default(), minutes));

@@ -1,5 +1,9 @@
 //! What the rules need from storage, and what they ask it to write.
 
+mod memory;
+
+pub use memory::MemoryLedger;
+
 use crate::{Booking, BookingId, Charge, Email, Event, Interval, Kind, Member, Moment, Owed, Series, Unit, Venue};
 
 /// The ledger could not be read or written. The text names the cause.

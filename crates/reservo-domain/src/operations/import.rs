@@ -3,10 +3,10 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::journal::Journal;
-use super::planner::Planner;
 use super::request::{self, Party};
-use super::rules::Wish;
 use super::{Desk, MemberUpdate, members};
+use crate::planning::admission::Wish;
+use crate::planning::planner::Planner;
 use crate::{BookingId, ChangeSet, Decision, Email, Error, Interval, Kind, Member, Result, text};
 
 /// One booking or block to take over.

@@ -6,8 +6,8 @@ mod moves;
 use self::moves::Move;
 pub use self::moves::OVERRUN_MINUTES;
 use super::journal::Journal;
-use super::rules::{Placement, Wish};
 use super::{Desk, Period, Scope};
+use crate::planning::admission::{Placement, Wish};
 use crate::{Booking, Decision, Error, Money, Result, Series, Unavailable};
 
 /// What to change. Whatever is left out stays as it is.

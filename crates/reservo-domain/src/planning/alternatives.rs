@@ -1,10 +1,10 @@
 //! What to offer in place of a room that is taken or closed.
 
-use super::offer::{Offer, Openings};
-use super::planner::Planner;
-use super::rules::Wish;
-use super::{Desk, Period};
+use crate::planning::admission::Wish;
+use crate::planning::offer::{Offer, Openings};
+use crate::planning::planner::Planner;
 use crate::time::MINUTES_PER_DAY;
+use crate::{Desk, Period};
 use crate::{Error, Interval, Kind, Moment, Result, Room};
 
 const MAX_ALTERNATIVES: usize = 5;
@@ -14,7 +14,7 @@ const NEARBY_MINUTES: u32 = 7 * MINUTES_PER_DAY;
 
 impl Desk<'_> {
     /// Adds alternatives to a refusal that has them, and hides the bookings that the caller may not see.
-    pub(super) fn explain(&self, mut refusal: Error, wish: &Wish) -> Result<Error> {
+    pub(crate) fn explain(&self, mut refusal: Error, wish: &Wish) -> Result<Error> {
         if let Error::RoomTaken { conflicts, .. } = &mut refusal
             && !self.is_staff()
         {

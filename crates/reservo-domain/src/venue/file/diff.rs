@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::Venue;
 use super::node::{Node, parse_document};
+use crate::Venue;
 
 impl Venue {
     /// One line for each key that `new` adds, removes or changes. Comments and layout do not count.

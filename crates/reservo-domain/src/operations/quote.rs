@@ -1,7 +1,7 @@
-use super::planner::Planner;
 use super::request::{self, Party};
 use super::{BookingRequest, Desk, SeriesOutcome};
-use crate::price::{Tariff, extras_line};
+use crate::planning::planner::Planner;
+use crate::pricing::{Tariff, extras_line};
 use crate::venue::MAX_BOOKING_MINUTES;
 use crate::{Error, Interval, Price, Result, Room, Tier};
 

@@ -1,12 +1,12 @@
 //! What is taken and what has been used in one window: read once, then kept up to date as bookings are planned.
 
-use super::Desk;
-use super::rules::{Placement, Wish};
+use crate::Desk;
+use crate::planning::admission::{Placement, Wish};
 use crate::{Booking, BookingId, Email, HoldKind, Interval, Kind, Moment, Result, Room, Unit};
 
 /// A hold, with the buffer that the venue's rules put after it today.
 #[derive(Clone, Copy)]
-pub(super) struct Taken {
+pub(crate) struct Taken {
     /// `None` while it is only planned.
     pub booking: Option<BookingId>,
     pub interval: Interval,
@@ -26,7 +26,7 @@ impl Taken {
 
 /// What one booking takes from its member's quota and allowance.
 #[derive(Clone, Copy)]
-pub(super) struct Used {
+pub(crate) struct Used {
     booking: Option<BookingId>,
     start: Moment,
     pub quota_minutes: u64,
@@ -34,7 +34,7 @@ pub(super) struct Used {
 }
 
 #[derive(Clone)]
-pub(super) struct Planner<'a> {
+pub(crate) struct Planner<'a> {
     pub desk: &'a Desk<'a>,
     window: Interval,
     /// In order.
@@ -47,7 +47,7 @@ pub(super) struct Planner<'a> {
 
 impl<'a> Planner<'a> {
     /// A planner that can decide bookings of these rooms inside the window.
-    pub(super) fn new(desk: &'a Desk<'a>, rooms: impl IntoIterator<Item = &'a Room>, window: Interval) -> Result<Self> {
+    pub(crate) fn new(desk: &'a Desk<'a>, rooms: impl IntoIterator<Item = &'a Room>, window: Interval) -> Result<Self> {
         let mut units: Vec<&Unit> = rooms.into_iter().flat_map(|room| &room.units).map(|(unit, _)| unit).collect();
         units.sort_unstable();
         units.dedup();
@@ -70,14 +70,14 @@ impl<'a> Planner<'a> {
     }
 
     /// The unit's holds that overlap the interval.
-    pub(super) fn holds(&self, unit: &Unit, interval: Interval) -> &[Taken] {
+    pub(crate) fn holds(&self, unit: &Unit, interval: Interval) -> &[Taken] {
         let timeline = self.place_of(unit).map_or(&[][..], |place| &self.timelines[place]);
         let later = &timeline[timeline.partition_point(|taken| taken.interval.end() <= interval.start())..];
         &later[..later.partition_point(|taken| taken.interval.start() < interval.end())]
     }
 
     /// What keeps a newcomer off the unit during the interval, each with the time that it rules out.
-    pub(super) fn obstacles(
+    pub(crate) fn obstacles(
         &self,
         (unit, buffer_minutes): &(Unit, u32),
         newcomer: Kind,
@@ -89,7 +89,7 @@ impl<'a> Planner<'a> {
     }
 
     /// For each unit of the room, the parts of `allowed` that a booking could take.
-    pub(super) fn free_by_unit(&self, room: &Room, allowed: &[Interval]) -> Vec<Vec<Interval>> {
+    pub(crate) fn free_by_unit(&self, room: &Room, allowed: &[Interval]) -> Vec<Vec<Interval>> {
         let free = |unit| {
             let shadows = self.obstacles(unit, Kind::Booking, self.window).map(|(_, shadow)| shadow);
             Interval::subtract(allowed, &Interval::merge(shadows.collect()))
@@ -98,7 +98,7 @@ impl<'a> Planner<'a> {
     }
 
     /// Sums over the member's bookings that start in the period, but for one.
-    pub(super) fn used(
+    pub(crate) fn used(
         &mut self,
         member: &Email,
         period: Interval,
@@ -129,7 +129,7 @@ impl<'a> Planner<'a> {
     }
 
     /// Takes a booking out of everyone's way.
-    pub(super) fn vacate(&mut self, booking: &Booking) {
+    pub(crate) fn vacate(&mut self, booking: &Booking) {
         for unit in &booking.units {
             let Some(timeline) = self.place_of(unit).map(|place| &mut self.timelines[place]) else { continue };
             let first = timeline.partition_point(|taken| taken.interval < booking.interval);
@@ -141,7 +141,7 @@ impl<'a> Planner<'a> {
     }
 
     /// Frees the place and the quota of a booking that is about to move, and its included minutes unless it keeps them.
-    pub(super) fn release(&mut self, wish: &Wish) -> Result<()> {
+    pub(crate) fn release(&mut self, wish: &Wish) -> Result<()> {
         let Some(old) = wish.old() else { return Ok(()) };
         self.vacate(old);
         let keeps_price = !wish.is_priced_afresh(self.desk.now);
@@ -155,7 +155,7 @@ impl<'a> Planner<'a> {
     }
 
     /// Undoes [`release`](Self::release), for a booking that stays where it was.
-    pub(super) fn put_back(&mut self, wish: &Wish) -> Result<()> {
+    pub(crate) fn put_back(&mut self, wish: &Wish) -> Result<()> {
         let Some(old) = wish.old() else { return Ok(()) };
         let room = self.desk.venue.room_by_id(&old.room).unwrap_or(wish.room);
         let placement = Placement { units: old.units.clone(), price: old.price, paid_minutes: old.paid_minutes };
@@ -163,7 +163,7 @@ impl<'a> Planner<'a> {
     }
 
     /// Counts a decided wish, so that the next one is decided against it.
-    pub(super) fn take(&mut self, wish: &Wish, placement: &Placement, booking: Option<BookingId>) -> Result<()> {
+    pub(crate) fn take(&mut self, wish: &Wish, placement: &Placement, booking: Option<BookingId>) -> Result<()> {
         wish.old().inspect(|old| self.vacate(old));
         self.occupy(wish.room, &placement.units, booking, wish.kind, wish.interval);
         if let Some(member) = wish.metered_member() {
@@ -179,7 +179,7 @@ impl<'a> Planner<'a> {
         Ok(())
     }
 
-    pub(super) fn occupy(
+    pub(crate) fn occupy(
         &mut self,
         room: &Room,
         units: &[Unit],

@@ -1,5 +1,9 @@
 //! A booking as it stands.
 
+mod event;
+
+pub use event::{Action, Charge, Event};
+
 use crate::{
     BookingId, Email, Hold, HoldKind, Hundredths, Interval, Moment, Money, Owed, Price, Tally, Terms, Unit, Usage,
 };

@@ -1,6 +1,5 @@
 //! The operations, and who may do them.
 
-mod alternatives;
 mod apply;
 mod billing;
 mod block;
@@ -11,13 +10,9 @@ mod import;
 mod journal;
 mod listing;
 mod members;
-mod occurrences;
-mod offer;
-mod planner;
 mod quote;
 mod report;
-mod request;
-mod rules;
+pub(crate) mod request;
 mod schedule;
 mod search;
 
@@ -30,7 +25,6 @@ pub use change::{ChangeRequest, Changed, OVERRUN_MINUTES};
 pub use import::{BookingRow, Importer, RowOutcome};
 pub use listing::{Details, ListRequest, Page};
 pub use members::{MemberUpdate, Saved};
-pub use offer::Offer;
 pub use quote::Quote;
 pub use report::{Report, RoomUse};
 pub use request::{Period, Scope, Whom};
@@ -50,11 +44,11 @@ const CLOCK_TOLERANCE_MINUTES: u32 = 1;
 ///
 /// Each operation fails with an [`Error`] that says why, and none of them writes anything.
 pub struct Desk<'a> {
-    venue: &'a Venue,
-    ledger: &'a dyn Ledger,
+    pub(crate) venue: &'a Venue,
+    pub(crate) ledger: &'a dyn Ledger,
     /// `None` is the front desk.
     caller: Option<Member>,
-    now: Moment,
+    pub(crate) now: Moment,
 }
 
 /// Proof that the caller is staff, for what a ledger does past the desk, such as a backup.
@@ -151,11 +145,11 @@ impl<'a> Desk<'a> {
             .ok_or_else(|| Error::argument("to", format!("must be after `from`, which is {}", self.local(from))))
     }
 
-    fn local(&self, moment: Moment) -> LocalTime {
+    pub(crate) fn local(&self, moment: Moment) -> LocalTime {
         self.venue.zone().local(moment)
     }
 
-    fn current_slot(&self) -> Moment {
+    pub(crate) fn current_slot(&self) -> Moment {
         self.venue.slot_at(self.now)
     }
 
@@ -167,7 +161,7 @@ impl<'a> Desk<'a> {
         Ok(self.ledger.members_by_email(&[email])?.pop())
     }
 
-    fn may_see(&self, booking: &Booking) -> bool {
+    pub(crate) fn may_see(&self, booking: &Booking) -> bool {
         self.is_staff() || booking.holder.member() == self.caller.as_ref().map(|member| &member.email)
     }
 

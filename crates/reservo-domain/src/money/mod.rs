@@ -1,8 +1,10 @@
+pub(crate) mod decimal;
+
 use std::fmt::{self, Write};
 use std::iter::Sum;
 use std::ops::{Add, AddAssign, Sub};
 
-use crate::{Hundredths, decimal};
+pub use decimal::Hundredths;
 
 /// Whole minor units of the venue's currency.
 ///
