@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Home, assert_has};
+use crate::support::{Home, Host, assert_has, with};
 
 fn focus(time: &str) -> Value {
     json!({ "room": "focus", "start": format!("tomorrow {time}"), "duration_minutes": 60 })
@@ -111,4 +111,23 @@ fn the_default_file_is_private_and_the_same_under_every_host() {
     assert_has(crate::support::Output::of(&mut command).success(), "Asia/Tokyo");
     assert_eq!(home.path(".local/share/reservo/reservo.db").metadata().unwrap().permissions().mode() & 0o777, 0o600);
     assert!(!home.path("xdg").exists() && !home.path("other.db").exists());
+}
+
+#[test]
+fn a_call_that_the_database_refuses_fails_none_of_those_that_share_its_commit() {
+    let home = Home::new();
+    let mut host = home.serve();
+    host.call("list_rooms", json!({}));
+    let trap =
+        "CREATE TRIGGER trap BEFORE INSERT ON bookings WHEN NEW.title = '3' BEGIN SELECT RAISE(ABORT, 'no'); END";
+    rusqlite::Connection::open(&home.database).unwrap().execute_batch(trap).unwrap();
+    let call = |number: u32| {
+        let arguments = with(focus(&format!("{}:00", 10 + number)), json!({ "title": number }));
+        Host::tool_line(number, "book_room", arguments)
+    };
+    host.send(&(0..8).map(call).collect::<String>()).unwrap();
+    let replies = (0..8).map(|_| host.receive().unwrap());
+    let failed: Vec<_> = replies.filter(|it| it["result"]["isError"] == true).map(|it| it["id"].clone()).collect();
+    assert_eq!(failed, [3]);
+    assert_eq!(home.call("list_bookings", json!({}))["bookings"].as_array().unwrap().len(), 7);
 }

@@ -43,7 +43,7 @@ pub(crate) async fn feed(
         .map_err(|_| Refusal::NotFound)?;
 
     let (ticket, now) = (service.limiter.admit(&owner)?, (service.backend.clock)());
-    let writing = service.look_up(move |it| write(&it.desk(&Identity::Member(owner), now).ok()?, &file));
+    let writing = service.look_up(move |it| write(&it.desk(&Identity::Member(owner.clone()), now).ok()?, &file));
     let calendar = ticket.run(writing).await?.ok_or(Refusal::NotFound)?;
 
     let tag = format!("\"{}\"", &tokens::hash(&calendar)[..32]);

@@ -63,7 +63,7 @@ impl Service {
     /// Reads the database as nobody in particular.
     async fn look_up<T: Send + 'static>(
         &self,
-        find: impl FnOnce(&Transaction) -> T + Send + 'static,
+        find: impl Fn(&Transaction) -> T + Send + 'static,
     ) -> Result<T, Refusal> {
         let found = self.backend.executor.run(Access::Read, find).await;
         found.map_err(|fault| Refusal::Unavailable(fault.to_string()))?.ok_or(Refusal::Internal)

@@ -56,7 +56,7 @@ impl Service {
             }
             Rejection::ProviderDown => Refusal::Unavailable("the provider's keys cannot be fetched".into()),
         })?;
-        let member = self.look_up(move |it| is_active(it, &email).then_some(email)).await?;
+        let member = self.look_up(move |it| is_active(it, &email).then(|| email.clone())).await?;
         member
             .map(|email| (email, Access::Write))
             .ok_or(Refusal::Forbidden("You are not an active member here. Ask the venue's staff"))

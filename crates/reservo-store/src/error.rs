@@ -42,6 +42,11 @@ impl StoreError {
     pub fn is_temporary(&self) -> bool {
         matches!(self, Self::Locked | Self::Full | Self::Offline(_))
     }
+
+    /// Whether nothing was stored for certain, and other calls might succeed.
+    pub(crate) fn may_lie_with_one_call(&self) -> bool {
+        matches!(self, Self::Full | Self::Damaged(_) | Self::Refused(_) | Self::Interrupted)
+    }
 }
 
 impl From<StoreError> for LedgerError {

@@ -77,19 +77,19 @@ impl Executor {
 
     /// Runs the work, and gives its answer once all that it wrote or saw is on disk.
     ///
-    /// Work whose future is dropped before its turn is skipped.
+    /// Work whose future is dropped before its turn is skipped. If the database refuses one of the jobs that share a
+    /// transaction, each runs again in one of its own, so the work must have no effect outside the transaction.
     ///
     /// # Errors
     ///
-    /// If the database failed, during this work or any other that shared its transaction. `Ok(None)` means that the
-    /// work panicked.
+    /// If the database failed. `Ok(None)` means that the work panicked.
     pub async fn run<T, F>(&self, access: Access, work: F) -> Result<Option<T>>
     where
         T: Send + 'static,
-        F: FnOnce(&Transaction) -> T + Send + 'static,
+        F: Fn(&Transaction) -> T + Send + 'static,
     {
         let (reply, answer) = oneshot::channel();
-        let job = Job { access, deadline: None, work: Box::new(Typed { work: Some(work), answer: None, reply }) };
+        let job = Job { access, deadline: None, work: Box::new(Typed { work, answer: None, reply }) };
         let queue = if access == Access::Read { &self.reads } else { &self.writes };
         // Trying first keeps the order of arrival even when tokio would make this task yield.
         if let Err(TrySendError::Full(job)) = queue.try_send(job) {
@@ -115,18 +115,18 @@ trait Work: Send {
 }
 
 struct Typed<F, T> {
-    work: Option<F>,
+    work: F,
     answer: Option<T>,
     reply: oneshot::Sender<Result<Option<T>>>,
 }
 
-impl<T: Send, F: FnOnce(&Transaction) -> T + Send> Work for Typed<F, T> {
+impl<T: Send, F: Fn(&Transaction) -> T + Send> Work for Typed<F, T> {
     fn is_abandoned(&self) -> bool {
         self.reply.is_closed()
     }
 
     fn run(&mut self, transaction: &Transaction) {
-        self.answer = self.work.take().and_then(|work| catch_unwind(AssertUnwindSafe(|| work(transaction))).ok());
+        self.answer = catch_unwind(AssertUnwindSafe(|| (self.work)(transaction))).ok();
     }
 
     fn finish(self: Box<Self>, committed: Result<()>) {
@@ -174,7 +174,7 @@ fn run_batch(database: &mut Database, jobs: &mut Vec<Job>) {
     }
 }
 
-/// An error means that the transaction could not begin, and that the jobs are untouched.
+/// An error means that a transaction could not begin, and that the jobs which are left have stored nothing.
 fn run_together(database: &mut Database, access: Access, jobs: &mut Vec<Job>) -> Result<()> {
     if jobs.is_empty() {
         return Ok(());
@@ -190,9 +190,25 @@ fn run_together(database: &mut Database, access: Access, jobs: &mut Vec<Job>) ->
         return committed;
     }
     if let Err(failure) = &committed {
+        if jobs.len() > 1 && failure.may_lie_with_one_call() {
+            return run_one_by_one(database, jobs);
+        }
         tracing::warn!(%failure, calls = jobs.len(), "a transaction failed");
     }
     jobs.drain(..).for_each(|job| job.work.finish(committed.clone()));
+    Ok(())
+}
+
+/// Finds the job that failed a shared transaction. Savepoints would do that too, but at a cost to every call.
+fn run_one_by_one(database: &mut Database, jobs: &mut Vec<Job>) -> Result<()> {
+    while !jobs.is_empty() {
+        let access = jobs[0].access;
+        let mut alone = vec![jobs.remove(0)];
+        if let Err(failure) = run_together(database, access, &mut alone) {
+            jobs.splice(..0, alone);
+            return Err(failure);
+        }
+    }
     Ok(())
 }
 

@@ -54,22 +54,22 @@ impl Caller {
 
     pub(crate) async fn read<T: Send + 'static>(
         self,
-        ask: impl FnOnce(&Desk) -> reservo_domain::Result<T> + Send + 'static,
+        ask: impl Fn(&Desk) -> reservo_domain::Result<T> + Send + 'static,
     ) -> Result<T, ToolError> {
-        self.run(Access::Read, |desk, _| ask(desk)).await
+        self.run(Access::Read, move |desk, _| ask(desk)).await
     }
 
     pub(crate) async fn write<T: Send + 'static>(
         self,
-        decide: impl FnOnce(&Desk) -> reservo_domain::Result<Decision<T>> + Send + 'static,
+        decide: impl Fn(&Desk) -> reservo_domain::Result<Decision<T>> + Send + 'static,
     ) -> Result<T, ToolError> {
-        self.run(Access::Write, |desk, transaction| transaction.store(decide(desk)?)).await
+        self.run(Access::Write, move |desk, transaction| transaction.store(decide(desk)?)).await
     }
 
     pub(crate) async fn run<T: Send + 'static>(
         self,
         access: Access,
-        work: impl FnOnce(&Desk, &Transaction) -> reservo_domain::Result<T> + Send + 'static,
+        work: impl Fn(&Desk, &Transaction) -> reservo_domain::Result<T> + Send + 'static,
     ) -> Result<T, ToolError> {
         if (access, self.0.access) == (Access::Write, Access::Read) {
             return Err(ToolError::new("forbidden", "This connection is read-only. Make changes through another one."));

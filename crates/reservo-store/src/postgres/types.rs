@@ -68,7 +68,7 @@ impl From<tokio_postgres::Error> for StoreError {
             (&SqlState::LOCK_NOT_AVAILABLE, _) => Self::Locked,
             (&SqlState::DISK_FULL, _) => Self::Full,
             (&SqlState::READ_ONLY_SQL_TRANSACTION, _) => Self::ReadOnly,
-            (_, Some("23")) => Self::Refused(message),
+            (_, Some("22" | "23" | "54" | "P0")) => Self::Refused(message),
             (_, Some("08" | "53" | "57")) => Self::Offline(message),
             (_, Some("XX")) => Self::Damaged(message),
             _ => Self::Unreachable(message),

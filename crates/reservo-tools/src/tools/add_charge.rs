@@ -24,7 +24,7 @@ pub(super) struct Output {
     already_added: bool,
 }
 
-pub(super) fn run(desk: &Desk, input: Input) -> Result<Decision<Output>> {
+pub(super) fn run(desk: &Desk, input: &Input) -> Result<Decision<Output>> {
     Ok(desk.add_charge(&input.booking_id, &input.amount, &input.reason)?.map(|charge| Output {
         booking_id: Text(charge.booking),
         amount: Text(desk.venue().amount(charge.amount)),

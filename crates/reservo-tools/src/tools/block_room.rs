@@ -38,7 +38,7 @@ pub(super) struct Output {
     already_booked: bool,
 }
 
-pub(super) fn run(desk: &Desk, input: Input) -> Result<Decision<Output>> {
+pub(super) fn run(desk: &Desk, input: &Input) -> Result<Decision<Output>> {
     let decision = desk.block(&BlockRequest {
         room: &input.room,
         period: period(desk, Some(&input.start), input.end.as_deref(), input.duration_minutes)?,

@@ -57,7 +57,7 @@ pub(super) struct Output {
 const ALREADY_BOOKED: &str =
     "This was already booked, so nothing was added. To book another, give another title or guest.";
 
-pub(super) fn run(desk: &Desk, input: Input) -> Result<Decision<Output>> {
+pub(super) fn run(desk: &Desk, input: &Input) -> Result<Decision<Output>> {
     let decision = desk.book(&BookingRequest {
         room: &input.room,
         period: period(desk, Some(&input.start), input.end.as_deref(), input.duration_minutes)?,

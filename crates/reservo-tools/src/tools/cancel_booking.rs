@@ -35,7 +35,7 @@ pub(super) struct Output {
     already_cancelled: bool,
 }
 
-pub(super) fn run(desk: &Desk, input: Input) -> Result<Decision<Output>> {
+pub(super) fn run(desk: &Desk, input: &Input) -> Result<Decision<Output>> {
     let venue = desk.venue();
     let decision = desk.cancel(&CancelRequest {
         booking: &input.booking_id,

@@ -52,7 +52,7 @@ pub(super) struct Output {
 const REPEATED: &str = "This was the last change of its series, so nothing more was done. Any dates that it skipped can \
 be changed one by one.";
 
-pub(super) fn run(desk: &Desk, input: Input) -> Result<Decision<Output>> {
+pub(super) fn run(desk: &Desk, input: &Input) -> Result<Decision<Output>> {
     let decision = desk.change(&ChangeRequest {
         booking: &input.booking_id,
         scope: input.scope.into(),

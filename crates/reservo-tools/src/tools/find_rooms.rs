@@ -62,7 +62,7 @@ struct Opening {
     included_minutes: u32,
 }
 
-pub(super) fn run(desk: &Desk, input: Input) -> Result<Output> {
+pub(super) fn run(desk: &Desk, input: &Input) -> Result<Output> {
     let (venue, (from, to)) = (desk.venue(), bounds(desk, input.from.as_deref(), input.to.as_deref())?);
     let request = SearchRequest {
         duration_minutes: input.duration_minutes,

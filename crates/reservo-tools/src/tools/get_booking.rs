@@ -47,7 +47,7 @@ struct EventView {
     reason: Option<String>,
 }
 
-pub(super) fn run(desk: &Desk, input: Input) -> Result<Output> {
+pub(super) fn run(desk: &Desk, input: &Input) -> Result<Output> {
     details(desk, &input.booking_id)
 }
 

@@ -68,7 +68,7 @@ struct Cancellation {
     free_until: Option<Text<LocalTime>>,
 }
 
-pub(super) fn run(desk: &Desk, input: Input) -> Result<Output> {
+pub(super) fn run(desk: &Desk, input: &Input) -> Result<Output> {
     let request = BookingRequest {
         whom: Whom { member: input.member.as_deref(), guest: input.guest.as_deref() },
         attendees: input.attendees,

@@ -47,7 +47,7 @@ struct MemberLine {
     charges: Text<Amount>,
 }
 
-pub(super) fn run(desk: &Desk, input: Input) -> Result<Output> {
+pub(super) fn run(desk: &Desk, input: &Input) -> Result<Output> {
     let report = desk.report(desk.read_from(&input.from)?, desk.read_to(&input.to)?)?;
     // Members resume after an email, so that one who appears between pages shifts nobody.
     let cursor = input.cursor.as_deref().unwrap_or("0 ");

@@ -80,7 +80,7 @@ struct BusyView {
     guest: Option<String>,
 }
 
-pub(super) fn run(desk: &Desk, input: Input) -> Result<Output> {
+pub(super) fn run(desk: &Desk, input: &Input) -> Result<Output> {
     let (venue, (from, to)) = (desk.venue(), bounds(desk, input.from.as_deref(), input.to.as_deref())?);
     let window = desk.schedule_window(from, to)?;
     let wanted = match &input.room {

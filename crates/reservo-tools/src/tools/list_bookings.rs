@@ -28,7 +28,7 @@ pub(super) struct Input {
     member: Option<String>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Status {
     Confirmed,
@@ -45,7 +45,7 @@ pub(super) struct Output {
     next_cursor: Option<String>,
 }
 
-pub(super) fn run(desk: &Desk, input: Input) -> Result<Output> {
+pub(super) fn run(desk: &Desk, input: &Input) -> Result<Output> {
     let (from, to) = bounds(desk, input.from.as_deref(), input.to.as_deref())?;
     let page = desk.bookings(&ListRequest {
         from,

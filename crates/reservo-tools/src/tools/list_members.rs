@@ -22,7 +22,7 @@ pub(super) struct Output {
     next_cursor: Option<String>,
 }
 
-pub(super) fn run(desk: &Desk, input: Input) -> Result<Output> {
+pub(super) fn run(desk: &Desk, input: &Input) -> Result<Output> {
     let page = desk.members(input.query.as_deref(), input.limit, input.cursor.as_deref())?;
     Ok(Output { members: page.items.into_iter().map(Into::into).collect(), next_cursor: page.next_cursor })
 }

@@ -45,7 +45,7 @@ struct ExtraView {
     per: &'static str,
 }
 
-pub(super) fn run(desk: &Desk, input: Input) -> Result<Output> {
+pub(super) fn run(desk: &Desk, input: &Input) -> Result<Output> {
     let (venue, rooms) = (desk.venue(), desk.fitting_rooms(input.attendees, &input.amenities)?);
     let page = Page::of(rooms, |room| &room.id, input.cursor.as_deref(), input.limit, 40)?;
     let extras = venue.extras().iter();

@@ -46,20 +46,20 @@ pub(crate) fn all() -> Vec<Tool<Caller>> {
 }
 
 // Inputs and outputs are large, and pass through several futures, so they travel in boxes.
-fn reading<I, O>(name: &'static str, run: fn(&Desk, I) -> Result<O>) -> Tool<Caller>
+fn reading<I, O>(name: &'static str, run: fn(&Desk, &I) -> Result<O>) -> Tool<Caller>
 where
     I: DeserializeOwned + JsonSchema + Send + 'static,
     O: Serialize + JsonSchema + Send + 'static,
 {
-    let handler = move |caller: Caller, input: Box<I>| caller.read(move |desk| run(desk, *input).map(Box::new));
+    let handler = move |caller: Caller, input: Box<I>| caller.read(move |desk| run(desk, &input).map(Box::new));
     Tool::new(name, handler).read_only().closed_world()
 }
 
-fn writing<I, O>(name: &'static str, run: fn(&Desk, I) -> Result<Decision<O>>) -> Tool<Caller>
+fn writing<I, O>(name: &'static str, run: fn(&Desk, &I) -> Result<Decision<O>>) -> Tool<Caller>
 where
     I: DeserializeOwned + JsonSchema + Send + 'static,
     O: Serialize + JsonSchema + Send + 'static,
 {
-    let handler = move |caller: Caller, input: Box<I>| caller.write(move |desk| Ok(run(desk, *input)?.map(Box::new)));
+    let handler = move |caller: Caller, input: Box<I>| caller.write(move |desk| Ok(run(desk, &input)?.map(Box::new)));
     Tool::new(name, handler).idempotent().closed_world()
 }

@@ -19,7 +19,7 @@ pub(super) struct Input {
     active: Option<bool>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Role {
     Member,
@@ -32,7 +32,7 @@ pub(super) struct Output {
     created: bool,
 }
 
-pub(super) fn run(desk: &Desk, input: Input) -> Result<Decision<Output>> {
+pub(super) fn run(desk: &Desk, input: &Input) -> Result<Decision<Output>> {
     let decision = desk.save_member(&MemberUpdate {
         email: &input.email,
         name: input.name.as_deref(),
