@@ -1,9 +1,9 @@
 //! The protocol's lifecycle. Each case runs over the in-process channel, and over the real binary's stdio.
 
 use reservo_domain::Identity;
+use reservo_operations::{Backend, Caller};
 use reservo_protocol::{Client, Link, Revision, Server, Session, Tool, ToolError};
 use reservo_store::{Access, Database, Executor, Location};
-use reservo_tools::{Backend, Caller};
 use reservo_transport::Connection;
 use serde_json::{Value, json};
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use reservo_domain::{Desk, Email, Identity, Moment, Zone};
+use reservo_operations::Backend;
 use reservo_store::{Access, Database, Executor, Location, PostgresUrl, Transaction};
-use reservo_tools::Backend;
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
 

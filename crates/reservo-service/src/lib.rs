@@ -24,9 +24,9 @@ use axum::routing::{get, post};
 use axum::{Json, Router, middleware};
 pub use oauth::Provider;
 pub use origin::{PublicUrl, is_private_enough};
+use reservo_operations::{Backend, Caller};
 use reservo_protocol::Server;
 use reservo_store::{Access, Transaction};
-use reservo_tools::{Backend, Caller};
 use serde_json::json;
 use tokio::net::TcpListener;
 

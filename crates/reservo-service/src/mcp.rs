@@ -10,9 +10,9 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use base64::Engine;
 use reservo_domain::Identity;
+use reservo_operations::Caller;
 use reservo_protocol::{MAX_MESSAGE_BYTES, Outcome, Reply, RequestHead, Revision, RpcError, Session, Step};
 use reservo_store::Access;
-use reservo_tools::Caller;
 
 use crate::Shared;
 use crate::refusal::{Refusal, UNAVAILABLE};
@@ -23,8 +23,8 @@ pub(crate) async fn answer(State(service): Shared, headers: HeaderMap, body: Bod
     // No body is read for a stranger.
     let (member, access) = match service.sign_in(&headers).await {
         Err(outage @ Refusal::Unavailable(_)) => {
-            let reply =
-                service.server.fail_tool_call(&read(&headers, body).await?, reservo_tools::unavailable(UNAVAILABLE));
+            let failure = reservo_tools::tool_error(reservo_operations::Refusal::unavailable(UNAVAILABLE));
+            let reply = service.server.fail_tool_call(&read(&headers, body).await?, failure);
             return reply.map(|reply| respond(&reply, false)).ok_or(outage);
         }
         signed_in => signed_in?,

@@ -1,19 +1,15 @@
-//! Reservo's MCP face: arguments in, a domain call, a view out.
+//! Reservo's MCP face: its operations as tools, with the policies, a prompt and the page.
 //!
 //! [`server`] is the whole catalogue, and a [`Caller`] says on whose behalf it runs. Any transport can carry the two.
 
-mod arguments;
-mod caller;
 mod policies;
 mod prompt;
-mod refusal;
 mod resources;
 mod tools;
-mod views;
 
-pub use caller::{Backend, CalendarLinks, Caller, Clock};
-pub use refusal::unavailable;
-use reservo_protocol::Server;
+use reservo_operations::Caller;
+use reservo_protocol::{Audience, Server};
+pub use tools::tool_error;
 
 /// The name that the server gives itself, and that hosts register it under.
 pub const SERVER_NAME: &str = "reservo-mcp-server";
@@ -36,5 +32,10 @@ pub fn server() -> Server<Caller> {
     let server = Server::new(SERVER_NAME, env!("CARGO_PKG_VERSION")).instructions(INSTRUCTIONS);
     let server = tools::all().into_iter().fold(server, Server::tool);
     let server = resources::all().into_iter().fold(server, Server::resource);
-    server.prompt(prompt::plan_booking()).audience(Caller::audience).completions(resources::complete)
+    server.prompt(prompt::plan_booking()).audience(audience).completions(resources::complete)
+}
+
+/// Someone who cannot be looked up gets the members' list, and each call tells them why it fails.
+async fn audience(caller: Caller) -> Audience {
+    Audience { read_only: caller.is_read_only(), privileged: caller.is_staff().await }
 }

@@ -1,7 +1,8 @@
+use reservo_operations::Caller;
 use reservo_protocol::{Prompt, PromptArguments, ToolError};
 use serde_json::json;
 
-use crate::Caller;
+use crate::tool_error;
 
 pub(crate) fn plan_booking() -> Prompt<Caller> {
     Prompt::new("plan_booking", "Find a room, see its price, and book it once you agree", write)
@@ -13,7 +14,7 @@ pub(crate) fn plan_booking() -> Prompt<Caller> {
 }
 
 async fn write(caller: Caller, wishes: PromptArguments) -> Result<String, ToolError> {
-    let now = caller.read(|desk| Ok(desk.venue().zone().local(desk.now()))).await?;
+    let now = caller.read(|desk| Ok(desk.venue().zone().local(desk.now()))).await.map_err(tool_error)?;
     let known = if wishes.is_empty() { String::new() } else { format!(" This is what I know: {}.", json!(wishes)) };
     Ok(format!(
         "Help me book a room. At the venue it is now {}.{known}\n\n\

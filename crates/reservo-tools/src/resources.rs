@@ -1,9 +1,9 @@
 use reservo_domain::{Desk, Error, Venue};
+use reservo_operations::{Caller, describe_booking, describe_room};
 use reservo_protocol::{Resource, ToolError};
 use serde_json::json;
 
-use crate::views::RoomView;
-use crate::{Caller, PAGE, PAGE_URI, policies, tools};
+use crate::{PAGE, PAGE_URI, policies, tool_error};
 
 pub(crate) fn all() -> Vec<Resource<Caller>> {
     vec![
@@ -26,14 +26,17 @@ pub(crate) fn all() -> Vec<Resource<Caller>> {
             policies::hours,
         ),
         template("reservo://rooms/{room}", "Room", "One room, by its id: size, rates and limits", |desk, id| {
-            Ok(desk.venue().room_by_id(id).map(|room| json!(RoomView::new(desk.venue(), room)).to_string()))
+            Ok(desk.venue().room_by_id(id).map(|room| json!(describe_room(desk.venue(), room)).to_string()))
         }),
-        template("reservo://bookings/{id}", "Booking", "One booking with its history", |desk, id| {
-            match tools::booking_details(desk, id) {
+        template(
+            "reservo://bookings/{id}",
+            "Booking",
+            "One booking with its history",
+            |desk, id| match describe_booking(desk, id) {
                 Err(Error::UnknownBooking { .. }) => Ok(None),
                 details => Ok(Some(json!(details?).to_string())),
-            }
-        }),
+            },
+        ),
         Resource::new(
             PAGE_URI,
             "Schedule page",
@@ -46,7 +49,7 @@ pub(crate) fn all() -> Vec<Resource<Caller>> {
 
 fn policy(uri: &'static str, name: &'static str, about: &'static str, write: fn(&Venue) -> String) -> Resource<Caller> {
     Resource::new(uri, name, about, "text/markdown", move |caller: Caller, _| {
-        caller.read(move |desk| Ok(Some(write(desk.venue()))))
+        read(caller, move |desk| Ok(Some(write(desk.venue()))))
     })
 }
 
@@ -57,13 +60,20 @@ fn template(
     find: fn(&Desk, &str) -> reservo_domain::Result<Option<String>>,
 ) -> Resource<Caller> {
     Resource::new(uri, name, about, "application/json", move |caller: Caller, key| {
-        caller.read(move |desk| find(desk, &key))
+        read(caller, move |desk| find(desk, &key))
     })
+}
+
+async fn read<T: Send + 'static>(
+    caller: Caller,
+    ask: impl Fn(&Desk) -> reservo_domain::Result<T> + Send + 'static,
+) -> Result<T, ToolError> {
+    caller.read(ask).await.map_err(tool_error)
 }
 
 pub(crate) async fn complete(caller: Caller, argument: String) -> Result<Vec<String>, ToolError> {
     match argument.as_str() {
-        "room" => caller.read(|desk| Ok(desk.venue().rooms().iter().map(|room| room.id.clone()).collect())).await,
+        "room" => read(caller, |desk| Ok(desk.venue().rooms().iter().map(|room| room.id.clone()).collect())).await,
         "date" => Ok(vec!["today".into(), "tomorrow".into()]),
         _ => Ok(Vec::new()),
     }

@@ -5,9 +5,9 @@ use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use reservo_domain::{Applied, Email, Identity, Moment, Venue};
+use reservo_operations::{Backend, Caller};
 use reservo_protocol::{Audience, Client, Revision, Server, Session};
 use reservo_store::{Access, Database, Executor, Location};
-use reservo_tools::{Backend, Caller};
 use serde_json::{Value, json};
 
 use super::{each, runtime, text, with};

@@ -1,9 +1,9 @@
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
+use reservo_operations::Caller;
 use reservo_protocol::Audience;
 use reservo_store::{Access, Executor};
-use reservo_tools::Caller;
 use serde_json::{Map, Value, json};
 
 use crate::settings::{Settings, Usage, backend};

@@ -2,10 +2,10 @@ use std::io::IsTerminal;
 
 use anyhow::Context;
 use reservo_domain::Identity;
+use reservo_operations::Caller;
 use reservo_protocol::Session;
 use reservo_service::{Options, Provider, PublicUrl};
 use reservo_store::{Access, Database, Executor, StoreError};
-use reservo_tools::Caller;
 
 use crate::cli::Serve;
 use crate::settings::{Settings, Usage, backend};

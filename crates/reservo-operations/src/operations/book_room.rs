@@ -3,6 +3,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::arguments::period;
+use crate::operation::Call;
 use crate::views::{BookingView, SeriesView};
 
 /// Books a room, once or as a series, after the person has agreed to the time and the price. Sending the same call
@@ -57,7 +58,11 @@ pub(super) struct Output {
 const ALREADY_BOOKED: &str =
     "This was already booked, so nothing was added. To book another, give another title or guest.";
 
-pub(super) fn run(desk: &Desk, input: &Input) -> Result<Decision<Output>> {
+pub(super) fn run(call: &Call, input: &Input) -> Result<Output> {
+    call.transaction.store(decide(call.desk, input)?)
+}
+
+fn decide(desk: &Desk, input: &Input) -> Result<Decision<Output>> {
     let decision = desk.book(&BookingRequest {
         room: &input.room,
         period: period(desk, Some(&input.start), input.end.as_deref(), input.duration_minutes)?,

@@ -3,6 +3,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::arguments::period;
+use crate::operation::Call;
 use crate::views::{BookingView, SeriesView, Text};
 
 /// Takes a room out of use, such as for repairs, for up to 366 days. If bookings are in the way, it is refused with
@@ -38,7 +39,11 @@ pub(super) struct Output {
     already_booked: bool,
 }
 
-pub(super) fn run(desk: &Desk, input: &Input) -> Result<Decision<Output>> {
+pub(super) fn run(call: &Call, input: &Input) -> Result<Output> {
+    call.transaction.store(decide(call.desk, input)?)
+}
+
+fn decide(desk: &Desk, input: &Input) -> Result<Decision<Output>> {
     let decision = desk.block(&BlockRequest {
         room: &input.room,
         period: period(desk, Some(&input.start), input.end.as_deref(), input.duration_minutes)?,

@@ -2,6 +2,7 @@ use reservo_domain::{Decision, Desk, MemberUpdate, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::operation::Call;
 use crate::views::MemberView;
 
 /// Adds a member, or updates the one with this email. What is left out stays as it is. To remove someone, set `active`
@@ -32,7 +33,11 @@ pub(super) struct Output {
     created: bool,
 }
 
-pub(super) fn run(desk: &Desk, input: &Input) -> Result<Decision<Output>> {
+pub(super) fn run(call: &Call, input: &Input) -> Result<Output> {
+    call.transaction.store(decide(call.desk, input)?)
+}
+
+fn decide(desk: &Desk, input: &Input) -> Result<Decision<Output>> {
     let decision = desk.save_member(&MemberUpdate {
         email: &input.email,
         name: input.name.as_deref(),

@@ -1,8 +1,9 @@
-use reservo_domain::{Desk, ListRequest, Result, StatusFilter};
+use reservo_domain::{ListRequest, Result, StatusFilter};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::arguments::bounds;
+use crate::operation::Call;
 use crate::views::{BookingView, NowView};
 
 /// Lists your bookings by start (staff see everyone's), with the ids for changing or cancelling. For a meeting that is
@@ -45,7 +46,7 @@ pub(super) struct Output {
     next_cursor: Option<String>,
 }
 
-pub(super) fn run(desk: &Desk, input: &Input) -> Result<Output> {
+pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
     let (from, to) = bounds(desk, input.from.as_deref(), input.to.as_deref())?;
     let page = desk.bookings(&ListRequest {
         from,

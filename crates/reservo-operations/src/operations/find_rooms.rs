@@ -1,10 +1,11 @@
-use reservo_domain::{Desk, Found, LocalTime, Moment, Offer, Result, SearchRequest, Venue};
+use reservo_domain::{Found, LocalTime, Moment, Offer, Result, SearchRequest, Venue};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use std::collections::BTreeSet;
 
 use crate::arguments::bounds;
+use crate::operation::Call;
 use crate::views::{NowView, OfferView, Text, time};
 
 /// Finds free rooms and times, with prices and terms, soonest first. Start here when the person has not fixed both the room and
@@ -62,7 +63,7 @@ struct Opening {
     included_minutes: u32,
 }
 
-pub(super) fn run(desk: &Desk, input: &Input) -> Result<Output> {
+pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
     let (venue, (from, to)) = (desk.venue(), bounds(desk, input.from.as_deref(), input.to.as_deref())?);
     let request = SearchRequest {
         duration_minutes: input.duration_minutes,

@@ -1,7 +1,8 @@
-use reservo_domain::{Amount, Desk, Error, Money, Result, RoomUse};
+use reservo_domain::{Amount, Error, Money, Result, RoomUse};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::operation::Call;
 use crate::views::{Text, percent};
 
 const ROOMS_PER_PAGE: usize = 30;
@@ -47,7 +48,7 @@ struct MemberLine {
     charges: Text<Amount>,
 }
 
-pub(super) fn run(desk: &Desk, input: &Input) -> Result<Output> {
+pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
     let report = desk.report(desk.read_from(&input.from)?, desk.read_to(&input.to)?)?;
     // Members resume after an email, so that one who appears between pages shifts nobody.
     let cursor = input.cursor.as_deref().unwrap_or("0 ");

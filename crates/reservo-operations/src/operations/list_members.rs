@@ -1,7 +1,8 @@
-use reservo_domain::{Desk, Result};
+use reservo_domain::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::operation::Call;
 use crate::views::MemberView;
 
 /// Lists members by email. Use it to find someone's email or tier.
@@ -22,7 +23,7 @@ pub(super) struct Output {
     next_cursor: Option<String>,
 }
 
-pub(super) fn run(desk: &Desk, input: &Input) -> Result<Output> {
+pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
     let page = desk.members(input.query.as_deref(), input.limit, input.cursor.as_deref())?;
     Ok(Output { members: page.items.into_iter().map(Into::into).collect(), next_cursor: page.next_cursor })
 }

@@ -1,10 +1,8 @@
 use reservo_domain::{Amount, BillLine, BookingId, Desk, Error, LocalTime, Result};
-use reservo_protocol::ToolError;
-use reservo_store::{Access, Transaction};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Caller;
+use crate::operation::Call;
 use crate::views::{Text, time};
 
 const MAX_LINES: usize = 40;
@@ -53,22 +51,18 @@ struct Line {
     amount: Text<Amount>,
 }
 
-pub(super) async fn run(caller: Caller, input: Input) -> std::result::Result<Output, ToolError> {
-    let links = caller.calendar_links();
-    let answer = move |desk: &Desk, transaction: &Transaction| {
-        let mut output = account(desk, &input)?;
-        let me = desk.caller().map(|member| &member.email);
-        let key = me.filter(|_| links.is_some()).map(|email| transaction.calendar_key(email)).transpose()?.flatten();
-        let link = |room| Some(links.as_ref()?(key.as_ref()?, room));
-        output.calendar_url = link(None).filter(|_| me.is_some_and(|email| email.as_str() == output.member));
-        if let Some(room) = &input.room {
-            desk.require_staff("link to a room's calendar")?;
-            let no_service = || Error::argument("room", "needs the shared service, which serves the calendars");
-            output.room_calendar_url = Some(link(Some(&desk.venue().room(room)?.id)).ok_or_else(no_service)?);
-        }
-        Ok(output)
-    };
-    caller.run(Access::Read, answer).await
+pub(super) fn run(&Call { desk, transaction, calendar_links: links }: &Call, input: &Input) -> Result<Output> {
+    let mut output = account(desk, input)?;
+    let me = desk.caller().map(|member| &member.email);
+    let key = me.filter(|_| links.is_some()).map(|email| transaction.calendar_key(email)).transpose()?.flatten();
+    let link = |room| Some(links?(key.as_ref()?, room));
+    output.calendar_url = link(None).filter(|_| me.is_some_and(|email| email.as_str() == output.member));
+    if let Some(room) = &input.room {
+        desk.require_staff("link to a room's calendar")?;
+        let no_service = || Error::argument("room", "needs the shared service, which serves the calendars");
+        output.room_calendar_url = Some(link(Some(&desk.venue().room(room)?.id)).ok_or_else(no_service)?);
+    }
+    Ok(output)
 }
 
 fn account(desk: &Desk, input: &Input) -> Result<Output> {

@@ -1,9 +1,10 @@
-use reservo_domain::{BookingRequest, Desk, LocalTime, Result, Whom};
+use reservo_domain::{BookingRequest, LocalTime, Result, Whom};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::Refusal;
 use crate::arguments::period;
-use crate::refusal::refusal;
+use crate::operation::Call;
 use crate::views::{PriceView, SeriesView, Text, WhenView, time};
 
 /// Prices a booking without making it, with its cancellation terms. Use it once the room and the time are known. If `bookable` is false,
@@ -51,7 +52,7 @@ pub(super) struct Output {
     /// The refusal that book_room would give: `{error, message, …}`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<serde_json::Map<String, serde_json::Value>>")]
-    problem: Option<reservo_protocol::ToolError>,
+    problem: Option<Refusal>,
     #[serde(skip_serializing_if = "Option::is_none")]
     series: Option<SeriesView>,
     cancellation: Cancellation,
@@ -68,7 +69,7 @@ struct Cancellation {
     free_until: Option<Text<LocalTime>>,
 }
 
-pub(super) fn run(desk: &Desk, input: &Input) -> Result<Output> {
+pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
     let request = BookingRequest {
         whom: Whom { member: input.member.as_deref(), guest: input.guest.as_deref() },
         attendees: input.attendees,
@@ -89,7 +90,7 @@ pub(super) fn run(desk: &Desk, input: &Input) -> Result<Output> {
         price: PriceView::new(venue, &quote.price),
         estimate: quote.interval.is_none(),
         bookable: quote.interval.map(|_| quote.problem.is_none()),
-        problem: quote.problem.map(|problem| refusal(&problem, venue, now)),
+        problem: quote.problem.map(|problem| Refusal::of(&problem, venue, now)),
         series: quote.series.map(|series| SeriesView::new(venue, None, &series)),
         cancellation: Cancellation {
             policy: quote.tier.policy.clone(),

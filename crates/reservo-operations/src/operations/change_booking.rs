@@ -3,6 +3,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::arguments::{Scope, period};
+use crate::operation::Call;
 use crate::views::{BookingView, Text, UnavailableView};
 
 /// Moves, extends, shortens or edits a booking, or its series. Give only what changes. A meeting that runs over can be
@@ -52,7 +53,11 @@ pub(super) struct Output {
 const REPEATED: &str = "This was the last change of its series, so nothing more was done. Any dates that it skipped can \
 be changed one by one.";
 
-pub(super) fn run(desk: &Desk, input: &Input) -> Result<Decision<Output>> {
+pub(super) fn run(call: &Call, input: &Input) -> Result<Output> {
+    call.transaction.store(decide(call.desk, input)?)
+}
+
+fn decide(desk: &Desk, input: &Input) -> Result<Decision<Output>> {
     let decision = desk.change(&ChangeRequest {
         booking: &input.booking_id,
         scope: input.scope.into(),

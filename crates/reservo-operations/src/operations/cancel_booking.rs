@@ -3,6 +3,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::arguments::Scope;
+use crate::operation::Call;
 use crate::views::{BookingView, Text};
 
 /// Cancels a booking, or part of its series. If that costs anything, the call is refused with the fee and changes
@@ -35,7 +36,11 @@ pub(super) struct Output {
     already_cancelled: bool,
 }
 
-pub(super) fn run(desk: &Desk, input: &Input) -> Result<Decision<Output>> {
+pub(super) fn run(call: &Call, input: &Input) -> Result<Output> {
+    call.transaction.store(decide(call.desk, input)?)
+}
+
+fn decide(desk: &Desk, input: &Input) -> Result<Decision<Output>> {
     let venue = desk.venue();
     let decision = desk.cancel(&CancelRequest {
         booking: &input.booking_id,

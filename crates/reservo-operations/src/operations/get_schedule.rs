@@ -1,8 +1,9 @@
-use reservo_domain::{BookingId, Busy, Desk, Kind, Page, Result, RoomSchedule, Venue};
+use reservo_domain::{BookingId, Busy, Kind, Page, Result, RoomSchedule, Venue};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::arguments::bounds;
+use crate::operation::Call;
 use crate::views::{KindView, NowView, SpanView, Text};
 
 /// Without `limit`, a page ends before it passes about so many bytes.
@@ -80,7 +81,7 @@ struct BusyView {
     guest: Option<String>,
 }
 
-pub(super) fn run(desk: &Desk, input: &Input) -> Result<Output> {
+pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
     let (venue, (from, to)) = (desk.venue(), bounds(desk, input.from.as_deref(), input.to.as_deref())?);
     let window = desk.schedule_window(from, to)?;
     let wanted = match &input.room {

@@ -2,6 +2,7 @@ use reservo_domain::{Amount, BookingId, Decision, Desk, LocalTime, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::operation::Call;
 use crate::views::{Text, time};
 
 /// Adds a line to a booking's bill, such as for cleaning, or credits it. Use it to correct a booking that is over. The
@@ -24,7 +25,11 @@ pub(super) struct Output {
     already_added: bool,
 }
 
-pub(super) fn run(desk: &Desk, input: &Input) -> Result<Decision<Output>> {
+pub(super) fn run(call: &Call, input: &Input) -> Result<Output> {
+    call.transaction.store(decide(call.desk, input)?)
+}
+
+fn decide(desk: &Desk, input: &Input) -> Result<Decision<Output>> {
     Ok(desk.add_charge(&input.booking_id, &input.amount, &input.reason)?.map(|charge| Output {
         booking_id: Text(charge.booking),
         amount: Text(desk.venue().amount(charge.amount)),

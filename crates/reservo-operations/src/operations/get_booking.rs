@@ -2,6 +2,7 @@ use reservo_domain::{Action, Amount, Desk, Details, Event, Identity, LocalTime, 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::operation::Call;
 use crate::views::{BookingView, Text, time};
 
 /// Shows one booking with its history, its terms, and what cancelling it now would cost.
@@ -47,7 +48,7 @@ struct EventView {
     reason: Option<String>,
 }
 
-pub(super) fn run(desk: &Desk, input: &Input) -> Result<Output> {
+pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
     details(desk, &input.booking_id)
 }
 

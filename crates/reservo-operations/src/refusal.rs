@@ -3,14 +3,56 @@
 use std::fmt::Display;
 
 use reservo_domain::{Error, Moment, Offer, TimeProblem, Venue};
-use reservo_protocol::ToolError;
 use serde::Serialize;
+use serde_json::{Map, Value};
 
 use crate::views::{OfferView, UnavailableView};
 
-/// What the model is told when the database cannot be used.
-pub fn unavailable(cause: impl Display) -> ToolError {
-    ToolError::new("unavailable", format!("{cause}. {SEND_AGAIN}"))
+/// Why a call changed nothing. It goes out as the JSON `{error, message, …}`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Refusal {
+    /// A stable code, such as `room_taken`.
+    pub error: &'static str,
+    /// What went wrong, and what to do next.
+    pub message: String,
+    /// Fields that the caller can act on.
+    #[serde(flatten)]
+    pub details: Map<String, Value>,
+}
+
+impl Refusal {
+    /// The database cannot be used.
+    pub fn unavailable(cause: impl Display) -> Self {
+        Self::new("unavailable", format!("{cause}. {SEND_AGAIN}"))
+    }
+
+    pub(crate) fn read_only() -> Self {
+        Self::new("forbidden", "This connection is read-only. Make changes through another one.".into())
+    }
+
+    /// The panic hook has already logged the message and the place.
+    pub(crate) fn panicked() -> Self {
+        tracing::error!("an operation panicked");
+        Self::new("internal", "The server failed on this call. Its log has the cause.".into())
+    }
+
+    pub(crate) fn of(error: &Error, venue: &Venue, now: Moment) -> Self {
+        // `next` lets the page leave out what is said only to a model.
+        let refusal = match next_step(error) {
+            Some(step) => Self::new(error.code(), format!("{error} {step}")).with("next", step),
+            None => Self::new(error.code(), error.to_string()),
+        };
+        with_details(refusal, error, venue, now)
+    }
+
+    fn new(error: &'static str, message: String) -> Self {
+        Self { error, message, details: Map::new() }
+    }
+
+    fn with(mut self, key: &str, value: impl Serialize) -> Self {
+        self.details.extend(serde_json::to_value(value).ok().map(|value| (key.to_owned(), value)));
+        self
+    }
 }
 
 const SEND_AGAIN: &str = "It is safe to send the call again.";
@@ -29,14 +71,9 @@ impl Alternative {
     }
 }
 
-pub(crate) fn refusal(error: &Error, venue: &Venue, now: Moment) -> ToolError {
-    // `next` lets the page leave out what is said only to a model.
-    let refusal = match next_step(error) {
-        Some(step) => ToolError::new(error.code(), format!("{error} {step}")).with("next", step),
-        None => ToolError::new(error.code(), error.to_string()),
-    };
+fn with_details(refusal: Refusal, error: &Error, venue: &Venue, now: Moment) -> Refusal {
     let now = venue.zone().local(now);
-    let with_now = |refusal: ToolError| refusal.with("now", now.to_string()).with("today", now.day().to_string());
+    let with_now = |refusal: Refusal| refusal.with("now", now.to_string()).with("today", now.day().to_string());
     let offers = |offers: &[Offer]| offers.iter().map(|offer| Alternative::new(venue, offer)).collect::<Vec<_>>();
     match error {
         Error::InvalidArgument { argument, .. } => refusal.with("argument", argument),

@@ -1,7 +1,8 @@
-use reservo_domain::{Amount, Desk, Page, Result};
+use reservo_domain::{Amount, Page, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::operation::Call;
 use crate::views::{MemberView, NowView, RoomView, Text};
 
 /// Lists the rooms with their size, rates and amenities, and gives the venue's hours, extras and today's date. It does
@@ -45,7 +46,7 @@ struct ExtraView {
     per: &'static str,
 }
 
-pub(super) fn run(desk: &Desk, input: &Input) -> Result<Output> {
+pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
     let (venue, rooms) = (desk.venue(), desk.fitting_rooms(input.attendees, &input.amenities)?);
     let page = Page::of(rooms, |room| &room.id, input.cursor.as_deref(), input.limit, 40)?;
     let extras = venue.extras().iter();

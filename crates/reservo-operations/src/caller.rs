@@ -1,0 +1,103 @@
+//! Who is calling, and how their calls reach the database.
+
+use std::sync::Arc;
+
+use reservo_domain::{Desk, Identity, Moment};
+use reservo_store::{Access, CalendarKey, Executor};
+
+use crate::operation::Call;
+use crate::{Effect, Input, Operation, Output, Refusal};
+
+/// Tells the time. It is read once for each call, when that has the database.
+pub type Clock = Arc<dyn Fn() -> Moment + Send + Sync>;
+
+/// Makes the URL of a member's own calendar or, given a room's id, of that room's.
+pub type CalendarLinks = Arc<dyn Fn(&CalendarKey, Option<&str>) -> String + Send + Sync>;
+
+/// What all callers share.
+#[derive(Clone)]
+pub struct Backend {
+    /// The database.
+    pub executor: Executor,
+    /// The time.
+    pub clock: Clock,
+    /// Only a shared service has calendars to link to.
+    pub calendar_links: Option<CalendarLinks>,
+}
+
+impl Backend {
+    /// A database and a clock.
+    pub fn new(executor: Executor, clock: Clock) -> Self {
+        Self { executor, clock, calendar_links: None }
+    }
+}
+
+/// The context of each call.
+#[derive(Clone)]
+pub struct Caller(Arc<Inner>);
+
+struct Inner {
+    backend: Backend,
+    identity: Identity,
+    access: Access,
+}
+
+impl Caller {
+    /// With [`Access::Read`], the operations that write are refused.
+    pub fn new(backend: Backend, identity: Identity, access: Access) -> Self {
+        Self(Arc::new(Inner { backend, identity, access }))
+    }
+
+    /// Whether they can change nothing, whoever they are.
+    pub fn is_read_only(&self) -> bool {
+        self.0.access == Access::Read
+    }
+
+    /// Whether they are staff just now. Someone who cannot be looked up is not.
+    pub async fn is_staff(self) -> bool {
+        self.0.identity == Identity::FrontDesk || self.read(|desk| Ok(desk.is_staff())).await == Ok(true)
+    }
+
+    /// Runs an operation, and gives its answer once all that it changed is on disk.
+    ///
+    /// # Errors
+    ///
+    /// A refusal, after which nothing has changed.
+    // Inputs and outputs are large, and pass through several futures, so they travel in boxes.
+    pub async fn run<I: Input, O: Output>(self, operation: Operation<I, O>, input: Box<I>) -> Result<Box<O>, Refusal> {
+        let access = match operation.effect {
+            Effect::Reads => Access::Read,
+            Effect::Adds | Effect::Alters if self.is_read_only() => return Err(Refusal::read_only()),
+            Effect::Adds | Effect::Alters => Access::Write,
+        };
+        self.at_desk(access, move |call| (operation.run)(call, &input).map(Box::new)).await
+    }
+
+    /// Asks the caller's desk something that no operation answers.
+    ///
+    /// # Errors
+    ///
+    /// If the question is refused, or the database cannot be read.
+    pub async fn read<T: Send + 'static>(
+        self,
+        ask: impl Fn(&Desk) -> reservo_domain::Result<T> + Send + 'static,
+    ) -> Result<T, Refusal> {
+        self.at_desk(Access::Read, move |call| ask(call.desk)).await
+    }
+
+    async fn at_desk<T: Send + 'static>(
+        self,
+        access: Access,
+        work: impl Fn(&Call) -> reservo_domain::Result<T> + Send + 'static,
+    ) -> Result<T, Refusal> {
+        let caller = self.0.clone();
+        let running = self.0.backend.executor.run(access, move |transaction| {
+            let now = (caller.backend.clock)();
+            let calendar_links = caller.backend.calendar_links.as_ref();
+            let desk = transaction.desk(&caller.identity, now);
+            let answer = desk.and_then(|desk| work(&Call { desk: &desk, transaction, calendar_links }));
+            answer.map_err(|error| Refusal::of(&error, transaction.venue(), now))
+        });
+        running.await.map_err(Refusal::unavailable)?.ok_or_else(Refusal::panicked)?
+    }
+}

@@ -1,0 +1,58 @@
+//! One module for each operation. The doc comments on its `Input` are what the model reads.
+
+mod add_charge;
+mod block_room;
+mod book_room;
+mod cancel_booking;
+mod change_booking;
+mod find_rooms;
+mod get_account;
+mod get_booking;
+mod get_quote;
+mod get_report;
+mod get_schedule;
+mod list_bookings;
+mod list_members;
+mod list_rooms;
+mod save_member;
+
+use reservo_domain::{Desk, Result, Room, Venue};
+use serde::Serialize;
+
+use crate::views::RoomView;
+use crate::{Effect, Face, Operation};
+
+/// Hands every operation to a face, in the order in which they are best listed.
+pub fn offer_all(face: &mut impl Face) {
+    use Effect::{Adds, Alters, Reads};
+
+    face.offer(Operation::new("list_rooms", "List rooms", Reads, list_rooms::run));
+    face.offer(Operation::new("get_quote", "Get a quote", Reads, get_quote::run));
+    face.offer(Operation::new("book_room", "Book a room", Adds, book_room::run));
+    face.offer(Operation::new("cancel_booking", "Cancel a booking", Alters, cancel_booking::run));
+    face.offer(Operation::new("find_rooms", "Find a free room", Reads, find_rooms::run));
+    face.offer(Operation::new("get_schedule", "Show the schedule", Reads, get_schedule::run));
+    face.offer(Operation::new("list_bookings", "List bookings", Reads, list_bookings::run));
+    face.offer(Operation::new("get_booking", "Show a booking", Reads, get_booking::run));
+    face.offer(Operation::new("change_booking", "Change a booking", Alters, change_booking::run));
+    face.offer(Operation::new("get_account", "Show an account", Reads, get_account::run));
+    face.offer(Operation::new("save_member", "Save a member", Alters, save_member::run).for_staff());
+    face.offer(Operation::new("list_members", "List members", Reads, list_members::run).for_staff());
+    face.offer(Operation::new("block_room", "Block a room", Alters, block_room::run).for_staff());
+    face.offer(Operation::new("add_charge", "Add a charge", Adds, add_charge::run).for_staff());
+    face.offer(Operation::new("get_report", "Report revenue and use", Reads, get_report::run).for_staff());
+}
+
+/// A room as `list_rooms` shows it.
+pub fn describe_room(venue: &Venue, room: &Room) -> impl Serialize + use<> {
+    RoomView::new(venue, room)
+}
+
+/// A booking as `get_booking` shows it.
+///
+/// # Errors
+///
+/// If the caller can see no booking with this id.
+pub fn describe_booking(desk: &Desk, id: &str) -> Result<impl Serialize + use<>> {
+    get_booking::details(desk, id)
+}
