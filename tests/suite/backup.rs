@@ -83,7 +83,7 @@ fn a_backup_that_is_made_while_a_server_writes_has_no_half_series() {
         assert_eq!(codes, [Some(0); 4]);
     });
     for number in 0..4 {
-        let counts = "SELECT (SELECT count(*) FROM bookings), (SELECT count(*) FROM holds), (SELECT count(*) FROM events), 50 * count(*) FROM series";
+        let counts = "SELECT (SELECT count(*) FROM bookings), (SELECT count(*) FROM holds), (SELECT count(*) FROM events WHERE booking IS NOT NULL), 50 * count(*) FROM series";
         let backup = rusqlite::Connection::open(source.path(&format!("{number}.db"))).unwrap();
         let (bookings, holds, events, by_series): (i64, i64, i64, i64) =
             backup.query_row(counts, [], |row| row.try_into()).unwrap();

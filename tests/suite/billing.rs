@@ -31,8 +31,8 @@ fn staff_cannot_rewrite_a_month_that_is_over() {
     site.desk().change(&booking, json!({ "start": "2027-07-20T10:00", "room": "nook", "override": true })).unwrap();
     site.desk().book_with("nook", "05-20 10:00", 60, json!({ "member": OMAR, "override": true }));
     assert_eq!(month(&site, "05"), ["05-31 23:00 96.00"]);
-    assert_eq!(month(&site, "06"), ["06-01 00:30 -72.00", "06-01 00:30 12.00"]);
-    assert!(month(&site, "07").is_empty());
+    assert_eq!(month(&site, "06"), ["06-01 00:30 -96.00", "06-01 00:30 12.00"]);
+    assert_eq!(month(&site, "07"), ["07-20 10:00 24.00"]);
 }
 
 #[test]

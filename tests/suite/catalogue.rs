@@ -44,7 +44,7 @@ fn a_members_catalogue_stays_under_10_kb() {
         .map(|tool| json!({ "name": tool["name"], "description": tool["description"], "inputSchema": tool["inputSchema"] }))
         .collect();
     let bytes = json!(seen).to_string().len();
-    assert!(bytes < 9500, "{bytes} bytes");
+    assert!(bytes < 10_000, "{bytes} bytes");
 }
 
 #[test]

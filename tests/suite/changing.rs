@@ -1,3 +1,4 @@
+use reservo_domain::Conflicts;
 use serde_json::{Value, json};
 
 use crate::support::{Plan, each, short, text};
@@ -26,12 +27,12 @@ fn a_booking_does_not_compete_with_itself() {
 fn only_a_change_that_bears_on_the_price_is_priced_afresh() {
     let site = Plan::default().site();
     let booking = site.omar().book("loft", "05-20 10:00", 60);
-    site.apply(&Plan { top: "closed = [2027-05-20]", ..Plan::default() }.toml().replace("rate = 48", "rate = 60"))
-        .unwrap();
+    let dearer = Plan { top: "closed = [2027-05-20]", ..Plan::default() }.toml().replace("rate = 48", "rate = 60");
+    site.apply_with(&dearer, Conflicts::Keep).unwrap();
     let difference = |change| site.omar().change(&booking, change).unwrap()["price_difference"].take();
     assert_eq!(difference(json!({ "title": "Renamed", "attendees": 8 })), "0.00");
     assert_eq!(code(site.omar().change(&booking, json!({ "attendees": 9 }))), "over_capacity");
-    assert_eq!(difference(json!({ "duration_minutes": 30 })), "-18.00");
+    assert_eq!(difference(json!({ "duration_minutes": 30 })), "-24.00");
     let dearer = json!({ "start": "2027-05-21T10:00", "duration_minutes": 60, "expected_total": "30.00" });
     assert_eq!(site.omar().change(&booking, dearer).unwrap_err()["total"], "60.00");
 }

@@ -38,16 +38,16 @@ fn a_url_never_shows_its_password() {
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn the_ledger_suite_passes() {
-    ledgers::answers_like_memory(AnyLedger::postgres());
+    reservo_domain::check_ledger(&mut AnyLedger::postgres()).unwrap();
     ledgers::refuses_a_stale_change_set(AnyLedger::postgres());
 }
 
 #[test]
 #[ignore = "needs PostgreSQL"]
-fn the_simulation_agrees_with_memory() {
+fn the_simulation_agrees_with_sqlite() {
     for seed in simulation::seeds() {
         assert!(
-            simulation::run(seed, AnyLedger::postgres()) == simulation::run(seed, AnyLedger::memory()),
+            simulation::run(seed, Some(crate::support::postgres_location())) == simulation::run(seed, None),
             "SIMULATION_SEED={seed}"
         );
     }

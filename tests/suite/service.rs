@@ -241,10 +241,10 @@ fn health_follows_the_database() {
     let (token, service) = (home.invite(ADA, "member"), Service::start(&home, &[]));
     let sql = |sql| rusqlite::Connection::open(&home.database).unwrap().execute_batch(sql).unwrap();
     assert_eq!(service.get("/health", &[("host", "10.1.2.3")]).status, 200);
-    sql("PRAGMA user_version = 2; UPDATE venue SET revision = 0");
+    sql("PRAGMA user_version = 99; UPDATE venue SET revision = 0");
     assert_eq!(service.get("/health", &[]).status, 503);
     assert_eq!(service.call(&token, "list_rooms", json!({}))["error"], "unavailable");
     assert_eq!(service.post("anyone", &[], &Service::line("tools/list", json!({}))).status, 503);
-    sql("PRAGMA user_version = 1");
+    sql("PRAGMA user_version = 2");
     assert_eq!(service.get("/health", &[]).status, 200);
 }

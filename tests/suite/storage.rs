@@ -48,7 +48,7 @@ fn a_foreign_newer_or_damaged_file_is_named_and_left_as_it_is() {
     let sql = |home: &Home, sql: &str| rusqlite::Connection::open(&home.database).unwrap().execute_batch(sql).unwrap();
     let from_the_future = |home: &Home| {
         home.call("book_room", focus("10:00"));
-        sql(home, "PRAGMA user_version = 2");
+        sql(home, "PRAGMA user_version = 99");
     };
     let cut_short = |home: &Home| {
         home.call("book_room", focus("10:00"));

@@ -1,4 +1,4 @@
-use reservo_domain::Venue;
+use reservo_domain::{Conflicts, Venue};
 use serde_json::json;
 
 use crate::support::{Plan, Site, assert_has, text};
@@ -81,7 +81,9 @@ fn applying_says_what_changes_and_which_bookings_no_longer_fit() {
     let site = Plan::default().site();
     let booking = site.omar().book("loft", "05-04 10:00", 60);
     let new = Plan { top: "closed = [2027-05-04]", ..Plan::default() }.toml();
-    let applied = site.apply(&new.replace("rate = 12", "rate = 14").replace("name = 'The Loft'", "")).unwrap();
+    let applied = site
+        .apply_with(&new.replace("rate = 12", "rate = 14").replace("name = 'The Loft'", ""), Conflicts::Keep)
+        .unwrap();
     let differences =
         ["added closed = [2027-05-04]", "removed rooms.loft.name", "changed rooms.nook.hourly_rate from 12 to 14"];
     assert_eq!(applied.differences, differences);

@@ -1,15 +1,27 @@
+//! Why an operation changed nothing, and what a refusal offers instead.
+
 use std::fmt::Display;
 
-use crate::{Amount, BookingId, LedgerError, LocalTime, Offer};
+use jiff::civil::Date;
+
+use crate::{Amount, BookingId, Interval, LocalTime, Money, RoomId, TimeProblem};
 
 /// The result of an operation.
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// Why an operation was refused. A refusal changes nothing.
+/// The ledger could not be read or written. The text names the cause.
+///
+/// This is a failure, which may pass. Every other [`Error`] is a refusal, which the same request would get again.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct LedgerError(pub String);
+
+/// Why an operation changed nothing.
 ///
 /// Each variant holds the numbers, and its message shows what was asked for against what is allowed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[allow(missing_docs, reason = "each message documents its variant and fields")]
+#[non_exhaustive]
 pub enum Error {
     #[error("{0}.")]
     Ledger(#[from] LedgerError),
@@ -17,6 +29,8 @@ pub enum Error {
     ClockBehind { now: LocalTime, written: LocalTime },
     #[error("{email} is not an active member here. Ask the venue's staff.")]
     NotAMember { email: String },
+    #[error("Only members and staff can do that. Ask the venue's staff.")]
+    MembersOnly,
     #[error("Only staff can {action}. Ask the venue's staff.")]
     StaffOnly { action: &'static str },
     #[error("`{argument}` {problem}.")]
@@ -38,6 +52,8 @@ pub enum Error {
     OffGrid { slot_minutes: u32 },
     #[error("{} has passed. The earliest time is {}.", given.readable(), earliest.readable())]
     InThePast { given: LocalTime, earliest: LocalTime },
+    #[error("The membership of {email} is not active on {day}. Choose another day, or ask the venue's staff.")]
+    Inactive { email: String, day: Date },
     #[error("{room} is only for the tiers {}, not for {tier}. Choose another room.", allowed.join(", "))]
     TierNotAllowed { room: String, tier: String, allowed: Vec<String> },
     #[error("{room} holds {capacity}, not {attendees}. Choose a larger room or, if it has several, more of them.")]
@@ -49,7 +65,7 @@ pub enum Error {
     #[error("{room} needs {notice_minutes} minutes' notice. The earliest start is {}.", earliest.readable())]
     TooSoon { room: String, notice_minutes: u32, earliest: LocalTime },
     #[error("Bookings can be made {horizon_days} days ahead. The last day that is open now is {last_day}.")]
-    TooFarAhead { horizon_days: u32, last_day: jiff::civil::Date },
+    TooFarAhead { horizon_days: u32, last_day: Date },
     #[error("{room} is closed for some or all of that time. {hours}.")]
     Closed { room: String, hours: String, alternatives: Vec<Offer> },
     #[error(
@@ -57,7 +73,7 @@ pub enum Error {
          Book less, or in another week.",
         limit_minutes.saturating_sub(*used_minutes)
     )]
-    QuotaExceeded { limit_minutes: u64, used_minutes: u64, monday: jiff::civil::Date },
+    QuotaExceeded { limit_minutes: u64, used_minutes: u64, monday: Date },
     #[error("{room} is taken for some or all of that time{}.", if *by_buffer { ", counting the buffer between bookings" } else { "" })]
     RoomTaken {
         room: String,
@@ -66,11 +82,15 @@ pub enum Error {
         conflicts: Vec<BookingId>,
         alternatives: Vec<Offer>,
     },
+    #[error("The series does not hold this date, though it is free. Book it by itself.")]
+    NotBooked,
     #[error("{} of {count} dates cannot be had.{}", unavailable.len(), first_failure(unavailable))]
     SeriesUnavailable { count: usize, unavailable: Vec<Unavailable> },
 
     #[error("The total is {total}, not {expected}.")]
     PriceChanged { total: Amount, expected: Amount },
+    #[error("The fee is {fee}, not {expected}.")]
+    FeeChanged { fee: Amount, expected: Amount },
     #[error("Cancelling now costs {fee} {}{}, and refunds {refund}.", fee.currency.code(), minutes_lost(*included_minutes_lost))]
     FeeNotAccepted { fee: Amount, refund: Amount, included_minutes_lost: u32 },
     #[error(
@@ -84,6 +104,8 @@ pub enum Error {
     BookingCancelled { id: BookingId },
     #[error("This venue cannot replace the stored one:\n- {}", obstacles.join("\n- "))]
     VenueInUse { obstacles: Vec<String> },
+    #[error("This venue withdraws time that bookings hold:\n- {}", bookings.join("\n- "))]
+    VenueConflicts { bookings: Vec<String> },
 }
 
 impl Error {
@@ -91,7 +113,7 @@ impl Error {
     pub fn code(&self) -> &'static str {
         match self {
             Self::Ledger(_) | Self::ClockBehind { .. } => "unavailable",
-            Self::NotAMember { .. } | Self::StaffOnly { .. } => "forbidden",
+            Self::NotAMember { .. } | Self::MembersOnly | Self::StaffOnly { .. } => "forbidden",
             Self::InvalidArgument { .. } | Self::AmountTooLarge => "invalid_argument",
             Self::InvalidTime { .. } => "invalid_time",
             Self::UnknownRoom { .. } => "unknown_room",
@@ -100,6 +122,7 @@ impl Error {
             Self::UnknownBooking { .. } => "unknown_booking",
             Self::OffGrid { .. } => "off_grid",
             Self::InThePast { .. } => "in_the_past",
+            Self::Inactive { .. } => "inactive",
             Self::TierNotAllowed { .. } => "tier_not_allowed",
             Self::OverCapacity { .. } => "over_capacity",
             Self::TooShort { .. } => "too_short",
@@ -109,13 +132,14 @@ impl Error {
             Self::Closed { .. } => "closed",
             Self::QuotaExceeded { .. } => "quota_exceeded",
             Self::RoomTaken { .. } => "room_taken",
+            Self::NotBooked => "not_booked",
             Self::SeriesUnavailable { .. } => "series_unavailable",
-            Self::PriceChanged { .. } => "price_changed",
+            Self::PriceChanged { .. } | Self::FeeChanged { .. } => "price_changed",
             Self::FeeNotAccepted { .. } => "fee_not_accepted",
             Self::BookingLocked { .. } => "booking_locked",
             Self::BookingOver { .. } => "booking_over",
             Self::BookingCancelled { .. } => "booking_cancelled",
-            Self::VenueInUse { .. } => "venue_in_use",
+            Self::VenueInUse { .. } | Self::VenueConflicts { .. } => "venue_in_use",
         }
     }
 
@@ -125,34 +149,29 @@ impl Error {
     }
 }
 
-/// Why a text names no instant. The message follows the text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum TimeProblem {
-    /// It has no known form, or no such date exists.
-    #[error(
-        "is not a time that can be read. Write it like 2027-03-01T10:00 or \"tomorrow 10:00\", on the venue's clock"
-    )]
-    Unreadable,
-    /// It is a day, where an instant is needed.
-    #[error("has no time of day. Add one, like 2027-03-01T10:00")]
-    DateOnly,
-    /// Its year is out of range.
-    #[error("is outside the years 1980 to 2999")]
-    OutOfRange,
-    /// The clocks jump over it. These are the times on either side.
-    #[error("does not exist, because the clocks go forward. Choose {} or {}", .0[0], .0[1])]
-    Skipped([LocalTime; 2]),
-    /// The clocks show it at these two instants.
-    #[error("happens twice, because the clocks go back. Choose {} or {}", .0[0], .0[1])]
-    Repeated([LocalTime; 2]),
+/// A booking that the caller could have as it stands.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Offer {
+    /// The room that is free.
+    pub room: RoomId,
+    /// The time at which it is free, without its buffer.
+    pub interval: Interval,
+    /// What it would cost, tax included.
+    pub total: Money,
+    /// What it would take from the member's allowance.
+    pub included_minutes: u32,
+    /// Whether it is a new place for the booking that was to be changed, and not a further booking.
+    pub is_move: bool,
 }
 
-/// An occurrence of a series that cannot be had.
+/// A date of a series that cannot be had.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Unavailable {
     /// When it would start. A time that the clocks skip or repeat has no offset.
     pub start: String,
-    /// Why not.
+    /// The refusal that this date alone would get.
     pub error: Error,
 }
 

@@ -1,4 +1,59 @@
+//! What things are known by. An address or a name may change, and an id never does.
+
 use std::fmt::{self, Write};
+use std::ops::Deref;
+use std::sync::Arc;
+
+/// Identifies a member, whatever their address. Members are numbered from 1 in the order in which they were added.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct MemberId(pub i64);
+
+/// Defines the id of something that is a table in the venue file. It is cheap to clone, and reads as its text.
+macro_rules! key_in_the_venue_file {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+        pub struct $name(Arc<str>);
+
+        impl From<&str> for $name {
+            fn from(key: &str) -> Self {
+                Self(key.into())
+            }
+        }
+
+        impl Deref for $name {
+            type Target = str;
+
+            fn deref(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl PartialEq<&str> for $name {
+            fn eq(&self, key: &&str) -> bool {
+                *self.0 == **key
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.0.fmt(f)
+            }
+        }
+    };
+}
+
+key_in_the_venue_file! {
+    /// Identifies a room by its key in the venue file, such as `focus` in `[rooms.focus]`.
+    RoomId
+}
+
+key_in_the_venue_file! {
+    /// Identifies a tier by its key in the venue file, such as `pro` in `[tiers.pro]`.
+    TierId
+}
 
 /// Crockford's base 32, which leaves out the letters that people confuse.
 const ALPHABET: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
@@ -12,6 +67,7 @@ const UNMIX: u64 = inverse(MIX);
 /// characters are a fixed shuffle of it: neighbours look unrelated, and a slip of the pen hits no other booking.
 /// Stored ids depend on the shuffle, so it can never change.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct BookingId(u64);
 
 impl BookingId {

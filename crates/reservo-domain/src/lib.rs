@@ -22,6 +22,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod billing;
 mod booking;
 mod error;
 mod id;
@@ -35,14 +36,16 @@ mod text;
 mod time;
 mod venue;
 
+pub use billing::{Books, Closing, Entry, EntryKind, Payer};
 pub use booking::*;
-pub use error::{Error, Result, TimeProblem, Unavailable};
-pub use id::BookingId;
+pub use error::{Error, LedgerError, Offer, Result, Unavailable};
+pub use id::{BookingId, MemberId, RoomId, TierId};
+pub use jiff;
 pub use ledger::*;
-pub use money::{Amount, Currency, Hundredths, Money, Owed};
+pub use money::{Amount, Currency, Hundredths, Money, Owed, Tax};
 pub use operations::*;
-pub use people::{Email, Identity, Member, Role};
-pub use planning::offer::Offer;
-pub use pricing::Price;
-pub use time::{Interval, LocalTime, Moment, Rule, Weekly, Zone};
+pub use people::{Actor, Customer, Email, Identity, Member, MemberRef, Plan, Plans, Role, Staff};
+pub use planning::Found;
+pub use pricing::{Agreement, ListPrice, PaidExtra, Price, SetPrice, Size};
+pub use time::{Interval, LocalTime, Moment, Month, Rule, TimeProblem, Weekly, Zone, ZoneRules};
 pub use venue::{Extra, MAX_BOOKING_MINUTES, Package, Per, RefundStep, Room, Terms, Tier, Unit, Venue, VenueError};

@@ -104,7 +104,7 @@ fn bookings(zone: &Zone, day: Interval, rooms: &[RoomSchedule], fit: bool) -> Ve
 
 fn about(busy: &Busy) -> String {
     let booking = busy.booking.as_ref();
-    let holder = busy.name.as_deref().or(booking.and_then(|it| it.holder.member()).map(|email| email.as_str()));
+    let holder = busy.name.as_deref().or(booking.and_then(|it| it.holder.member()).map(|member| member.email.as_str()));
     let who = if busy.kind == Kind::Block {
         "Blocked"
     } else {

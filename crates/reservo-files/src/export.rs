@@ -1,9 +1,8 @@
 //! Writes members, bookings and charges while it reads them, so that memory does not grow with their number.
 
-use std::collections::HashMap;
 use std::io::{self, Write};
 
-use reservo_domain::{BillLine, Booking, Desk, Interval, Member, StatusFilter, Venue};
+use reservo_domain::{Booking, Desk, Entry, Interval, Member, StatusFilter, Venue};
 
 use crate::CalendarWriter;
 use crate::table::{Cell, TableWriter};
@@ -30,6 +29,8 @@ pub enum ExportError {
     Io(#[from] io::Error),
 }
 
+const ACTION: &str = "export";
+
 type Result = std::result::Result<(), ExportError>;
 
 fn table<W: Write>(format: Format, mut out: W, columns: &'static [&'static str]) -> io::Result<TableWriter<W>> {
@@ -40,13 +41,17 @@ fn table<W: Write>(format: Format, mut out: W, columns: &'static [&'static str])
     }
 }
 
-/// Every member, by email.
+/// Every member with their present plan, by email.
 pub fn members(desk: &Desk, format: Format, out: impl Write) -> Result {
-    let members = desk.all_members()?;
+    let members = desk.all_members(desk.require_staff(ACTION)?)?;
     let mut table = table(format, out, &["email", "name", "company", "tier", "role", "active"])?;
-    for Member { email, name, company, tier, role, active } in &members {
-        let texts = [Some(email.as_str()), name.as_deref(), company.as_deref(), Some(tier), Some(role.as_str())];
-        table.row(&texts.into_iter().map(Cell::text).chain([Cell::Plain(active.to_string())]).collect::<Vec<_>>())?;
+    for Member { email, name, role, plans, .. } in &members {
+        let plan = plans.at(desk.now());
+        let texts =
+            [Some(email.as_str()), name.as_deref(), plan.company.as_deref(), Some(&plan.tier), Some(role.as_str())];
+        table.row(
+            &texts.into_iter().map(Cell::text).chain([Cell::Plain(plan.active.to_string())]).collect::<Vec<_>>(),
+        )?;
     }
     Ok(table.finish()?)
 }
@@ -69,7 +74,7 @@ pub fn bookings(desk: &Desk, window: Interval, status: StatusFilter, format: For
         "series",
         "total",
     ];
-    let bookings = desk.all_bookings(window, status)?;
+    let bookings = desk.all_bookings(desk.require_staff(ACTION)?, window, status);
     let mut table = table(format, out, &COLUMNS)?;
     for booking in bookings {
         table.row(&booking_cells(desk.venue(), &booking?))?;
@@ -85,7 +90,7 @@ fn booking_cells<'a>(venue: &Venue, booking: &'a Booking) -> [Cell<'a>; 14] {
         Cell::text(&*booking.room),
         Cell::shown(venue.zone().local(booking.interval.start())),
         Cell::shown(venue.zone().local(booking.interval.end())),
-        Cell::text(booking.holder.member().map(|email| email.as_str())),
+        Cell::text(booking.holder.member().map(|member| member.email.as_str())),
         Cell::text(booking.holder.guest()),
         Cell::text(booking.title.as_deref()),
         booking.attendees.map_or(Cell::Empty, |heads| Cell::Plain(heads.to_string())),
@@ -98,7 +103,7 @@ fn booking_cells<'a>(venue: &Venue, booking: &'a Booking) -> [Cell<'a>; 14] {
 
 /// The bookings and blocks that overlap the window, as iCalendar.
 pub fn calendar(desk: &Desk, window: Interval, status: StatusFilter, out: impl Write) -> Result {
-    let bookings = desk.all_bookings(window, status)?;
+    let bookings = desk.all_bookings(desk.require_staff(ACTION)?, window, status);
     let mut calendar = CalendarWriter::begin(out, desk.venue(), desk.venue().name())?;
     for booking in bookings {
         calendar.event(&booking?)?;
@@ -120,19 +125,19 @@ pub fn invitations(invited: &[(Member, String, Option<String>)], out: impl Write
 
 /// The lines that are dated in the window, by date. A guest's have a name and no member.
 pub fn charges(desk: &Desk, window: Interval, format: Format, out: impl Write) -> Result {
-    let (venue, members) = (desk.venue(), desk.all_members()?);
-    let members: HashMap<&str, &Member> = members.iter().map(|member| (member.email.as_str(), member)).collect();
-    let columns = &["date", "member", "name", "company", "booking", "description", "net", "tax", "total"];
-    let (mut table, mut written) = (table(format, out, columns)?, Ok(()));
-    desk.bill_lines(window, &mut |BillLine { at, booking, member, guest, description, owed }| {
-        let known = member.as_deref().and_then(|email| members.get(email));
+    let staff = desk.require_staff(ACTION)?;
+    let venue = desk.venue();
+    let mut table =
+        table(format, out, &["date", "member", "name", "company", "booking", "description", "net", "tax", "total"])?;
+    let mut written = Ok(());
+    desk.bill_lines(staff, window, &mut |Entry { date, booking, payer, description, owed, .. }| {
         let amount = |money| Cell::Amount(venue.amount(money).to_string());
         if written.is_ok() {
             written = table.row(&[
-                Cell::shown(venue.zone().date(at)),
-                Cell::text(member.as_deref()),
-                Cell::text(known.and_then(|member| member.name.as_deref()).or(guest.as_deref())),
-                Cell::text(known.and_then(|member| member.company.as_deref())),
+                Cell::shown(date.date()),
+                Cell::text(payer.member.as_ref().map(|member| member.email.as_str())),
+                Cell::text(payer.name.as_deref()),
+                Cell::text(payer.company.as_deref()),
                 Cell::shown(booking),
                 Cell::text(&*description),
                 amount(owed.total - owed.tax),

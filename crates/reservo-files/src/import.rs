@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use reservo_domain::{BookingId, BookingRow, ChangeSet, Desk, Error, MemberUpdate, Result, RowOutcome};
+use reservo_domain::{
+    Action, BookingId, BookingRow, ChangeSet, Desk, Error, Event, MemberUpdate, Result, RowOutcome, Subject,
+};
 
 use crate::{MemberRow, Problem, Rows};
 
@@ -48,18 +50,44 @@ impl Summary {
 ///
 /// If the caller is not staff, or storing fails.
 pub fn members(desk: &Desk, Rows { rows, problems, notes }: Rows<MemberRow>, store: Store) -> Result<Summary> {
-    let (mut importer, mut summary) = (desk.importer()?, Summary { problems, notes, ..Summary::default() });
-    for (line, MemberRow { email, name, company, tier, role, active }) in &rows {
-        let (name, company, tier) = (name.as_deref(), company.as_deref(), tier.as_deref());
-        match importer.member(&MemberUpdate { email, name, company, tier, role: *role, active: *active }) {
-            Ok(decision) => {
-                store(decision.changes, 1)?;
-                summary.count(decision.answer);
+    let mut importer = desk.importer(desk.require_staff("import")?)?;
+    let mut summary = Summary { problems, notes, ..Summary::default() };
+    let mut repriced = 0;
+    for batch in rows.chunks(BATCH_ROWS) {
+        let mut lines = Vec::new();
+        let mut updates = Vec::new();
+        for (line, row) in batch {
+            match member_update(desk, row) {
+                Ok(update) => {
+                    lines.push(*line);
+                    updates.push(update);
+                }
+                Err(refusal) => summary.problems.push(Problem::new(*line, refusal.to_string())),
             }
-            Err(refusal) => summary.problems.push(Problem::new(*line, refusal.to_string())),
+        }
+        let decision = importer.members(&updates)?;
+        let is_repricing = |event: &&Event| matches!(event.subject, Subject::Booking { action: Action::Repriced, .. });
+        repriced += decision.changes.events.iter().filter(is_repricing).count();
+        store(decision.changes, batch.len())?;
+        for (line, outcome) in lines.into_iter().zip(decision.answer) {
+            match outcome {
+                Ok(outcome) => summary.count(outcome),
+                Err(refusal) => summary.problems.push(Problem::new(line, refusal.to_string())),
+            }
         }
     }
+    summary.notes.extend((repriced > 0).then(|| format!("Bookings whose price follows a new tier: {repriced}.")));
     Ok(summary.sorted())
+}
+
+fn member_update<'a>(desk: &Desk, row: &'a MemberRow) -> Result<MemberUpdate<'a>> {
+    let mut update = MemberUpdate::new(desk.read_email(&row.email)?);
+    update.name = row.name.as_deref().into();
+    update.company = row.company.as_deref().into();
+    update.tier = row.tier.as_deref();
+    update.role = row.role;
+    update.active = row.active;
+    Ok(update)
 }
 
 /// Books each row, free unless `charge` is set.
@@ -73,7 +101,8 @@ pub fn bookings(
     charge: bool,
     store: Store,
 ) -> Result<Summary> {
-    let (importer, mut summary) = (desk.importer()?, Summary { problems, notes, ..Summary::default() });
+    let importer = desk.importer(desk.require_staff("import")?)?;
+    let mut summary = Summary { problems, notes, ..Summary::default() };
     let mut lines = HashMap::new();
     for batch in rows.chunks(BATCH_ROWS) {
         let decision = importer.bookings(&batch.iter().map(|(_, row)| row).collect::<Vec<_>>(), charge)?;

@@ -1,10 +1,11 @@
-//! Arguments that several tools take.
+//! Arguments that several operations take.
 
-use reservo_domain::{Desk, Moment, Period, Result};
+use reservo_domain::jiff::civil::Date;
+use reservo_domain::{Customer, Desk, Error, Member, Moment, Money, Period, Result, Rule, Update};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Scope {
     #[default]
@@ -35,4 +36,36 @@ pub(crate) fn period(
 
 pub(crate) fn bounds(desk: &Desk, from: Option<&str>, to: Option<&str>) -> Result<(Option<Moment>, Option<Moment>)> {
     Ok((from.map(|text| desk.read_from(text)).transpose()?, to.map(|text| desk.read_to(text)).transpose()?))
+}
+
+pub(crate) fn money(desk: &Desk, argument: &'static str, text: Option<&String>) -> Result<Option<Money>> {
+    text.map(|text| desk.read_money(argument, text)).transpose()
+}
+
+pub(crate) fn member(desk: &Desk, name: Option<&String>) -> Result<Option<Member>> {
+    name.map(|name| desk.named_member(name)).transpose()
+}
+
+/// Whom `member` or `guest` names, if either is given.
+pub(crate) fn customer<'a>(member: Option<&'a Member>, guest: Option<&'a String>) -> Result<Option<Customer<'a>>> {
+    match (member, guest) {
+        (Some(_), Some(_)) => Err(Error::argument("guest", "cannot go with `member`. Give only one of them")),
+        (Some(member), None) => Ok(Some(Customer::Member(member))),
+        (None, guest) => Ok(guest.map(|name| Customer::Guest(Some(name)))),
+    }
+}
+
+/// The rule in `repeat`, and the dates in `except`.
+pub(crate) fn series(desk: &Desk, repeat: Option<&String>, except: &[String]) -> Result<(Option<Rule>, Vec<Date>)> {
+    let rule = repeat.map(|text| desk.read_rule(text)).transpose()?;
+    Ok((rule, except.iter().map(|text| desk.read_day("except", text)).collect::<Result<_>>()?))
+}
+
+/// A value that is given, named in `clear`, or neither.
+pub(crate) fn update<T>(argument: &'static str, given: Option<T>, is_cleared: bool) -> Result<Update<T>> {
+    match (given, is_cleared) {
+        (Some(_), true) => Err(Error::argument(argument, "is both given and named in `clear`. Choose one")),
+        (None, true) => Ok(Update::Clear),
+        (given, false) => Ok(given.into()),
+    }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use reservo_domain::{Desk, Identity, Moment};
-use reservo_store::{Access, CalendarKey, Executor};
+use reservo_store::{Access, CalendarKey, Executor, StoreError};
 
 use crate::operation::Call;
 use crate::{Effect, Input, Operation, Output, Refusal};
@@ -29,6 +29,24 @@ impl Backend {
     /// A database and a clock.
     pub fn new(executor: Executor, clock: Clock) -> Self {
         Self { executor, clock, calendar_links: None }
+    }
+
+    /// Stores whatever has fallen due, and gives a moment at which all was settled. If nothing is due, it only reads.
+    ///
+    /// # Errors
+    ///
+    /// If another writer keeps the database. Any other failure to store leaves nothing half done, and is passed over.
+    pub async fn settle(&self) -> Result<Moment, Refusal> {
+        let now = (self.clock)();
+        let look = |access| {
+            self.executor.run(access, move |it| it.desk(&Identity::FrontDesk, now).is_ok_and(|desk| desk.is_settled()))
+        };
+        if look(Access::Read).await.map_err(Refusal::unavailable)? != Some(true)
+            && let Err(failure @ StoreError::Locked) = look(Access::Write).await
+        {
+            return Err(Refusal::unavailable(failure));
+        }
+        Ok(now)
     }
 }
 
@@ -66,11 +84,15 @@ impl Caller {
     // Inputs and outputs are large, and pass through several futures, so they travel in boxes.
     pub async fn run<I: Input, O: Output>(self, operation: Operation<I, O>, input: Box<I>) -> Result<Box<O>, Refusal> {
         let access = match operation.effect {
-            Effect::Reads => Access::Read,
+            Effect::Reads | Effect::ReadsBills => Access::Read,
             Effect::Adds | Effect::Alters if self.is_read_only() => return Err(Refusal::read_only()),
             Effect::Adds | Effect::Alters => Access::Write,
         };
-        self.at_desk(access, move |call| (operation.run)(call, &input).map(Box::new)).await
+        let settled_at = match operation.effect {
+            Effect::ReadsBills => Some(Box::pin(self.0.backend.settle()).await?),
+            Effect::Reads | Effect::Adds | Effect::Alters => None,
+        };
+        self.at_desk(access, settled_at, move |call| (operation.run)(call, &input).map(Box::new)).await
     }
 
     /// Asks the caller's desk something that no operation answers.
@@ -82,17 +104,18 @@ impl Caller {
         self,
         ask: impl Fn(&Desk) -> reservo_domain::Result<T> + Send + 'static,
     ) -> Result<T, Refusal> {
-        self.at_desk(Access::Read, move |call| ask(call.desk)).await
+        self.at_desk(Access::Read, None, move |call| ask(call.desk)).await
     }
 
     async fn at_desk<T: Send + 'static>(
         self,
         access: Access,
+        fixed_time: Option<Moment>,
         work: impl Fn(&Call) -> reservo_domain::Result<T> + Send + 'static,
     ) -> Result<T, Refusal> {
         let caller = self.0.clone();
         let running = self.0.backend.executor.run(access, move |transaction| {
-            let now = (caller.backend.clock)();
+            let now = fixed_time.unwrap_or_else(|| (caller.backend.clock)());
             let calendar_links = caller.backend.calendar_links.as_ref();
             let desk = transaction.desk(&caller.identity, now);
             let answer = desk.and_then(|desk| work(&Call { desk: &desk, transaction, calendar_links }));

@@ -9,6 +9,7 @@ mod operation;
 mod operations;
 mod refusal;
 mod views;
+mod write;
 
 pub use caller::{Backend, CalendarLinks, Caller, Clock};
 pub use operation::{Effect, Face, Input, Operation, Output};

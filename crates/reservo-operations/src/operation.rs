@@ -29,6 +29,8 @@ pub trait Face {
 pub enum Effect {
     /// It only reads them.
     Reads,
+    /// It only reads them, but shows bills. So it first makes sure that the months which are over are closed.
+    ReadsBills,
     /// It adds to them, and alters nothing that is there.
     Adds,
     /// It may alter or end what is there.

@@ -99,6 +99,7 @@ fn with_details(refusal: Refusal, error: &Error, venue: &Venue, now: Moment) -> 
             .with("conflicts", conflicts.iter().map(ToString::to_string).collect::<Vec<_>>()),
         Error::SeriesUnavailable { unavailable, .. } => refusal.with("unavailable", UnavailableView::all(unavailable)),
         Error::PriceChanged { total, .. } => refusal.with("total", total.to_string()),
+        Error::FeeChanged { fee, .. } => refusal.with("fee", fee.to_string()),
         Error::FeeNotAccepted { fee, refund, included_minutes_lost } => refusal
             .with("fee", fee.to_string())
             .with("refund", refund.to_string())
@@ -123,7 +124,9 @@ fn next_step(error: &Error) -> Option<&'static str> {
              dates. A change never skips the booking that it names."
         }
         Error::PriceChanged { .. } => "Get the person's agreement, then send the new total as `expected_total`.",
-        Error::FeeNotAccepted { .. } => "Nothing was cancelled. If the person agrees, send `accept_fee: true`.",
+        Error::FeeNotAccepted { .. } | Error::FeeChanged { .. } => {
+            "Nothing was cancelled. If the person agrees, send `accept_fee: true` with this `fee` as `expected_fee`."
+        }
         Error::UnknownBooking { .. } => "list_bookings gives the ids.",
         Error::BookingLocked { .. } => "get_booking shows what cancelling would cost.",
         Error::BookingOver { .. } => {

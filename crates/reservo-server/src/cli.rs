@@ -193,6 +193,12 @@ pub(crate) enum Venue {
         /// Write a backup, then delete all members and bookings
         #[arg(long)]
         start_afresh: bool,
+        /// Cancel the bookings whose time or room it withdraws, with a full refund
+        #[arg(long, conflicts_with = "start_afresh")]
+        cancel_conflicts: bool,
+        /// Keep the bookings whose time it closes. They become free to cancel
+        #[arg(long, conflicts_with_all = ["start_afresh", "cancel_conflicts"])]
+        keep_conflicts: bool,
     },
 }
 

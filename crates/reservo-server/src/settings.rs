@@ -6,11 +6,12 @@ use std::sync::Arc;
 use anyhow::Context;
 use reservo_domain::{Desk, Email, Identity, Moment, Zone};
 use reservo_operations::Backend;
-use reservo_store::{Access, Database, Executor, Location, PostgresUrl, Transaction};
+use reservo_store::{Access, Database, Executor, Location, PostgresUrl, StoreError, Transaction};
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
 
 use crate::cli::Options;
+use crate::progress::upgrade_reporter;
 
 /// The command line or the environment is wrong.
 #[derive(Debug, thiserror::Error)]
@@ -39,7 +40,7 @@ impl Settings {
     }
 
     pub(crate) fn database(&self) -> Result<Database, Usage> {
-        Ok(Database::new(self.location()?, machine_zone))
+        Ok(Database::new(self.location()?, machine_zone).on_upgrade(upgrade_reporter()))
     }
 
     /// Does one command's work in one transaction, as the caller.
@@ -48,13 +49,37 @@ impl Settings {
         access: Access,
         work: impl FnOnce(&Desk, &Transaction) -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
+        self.at_desk_as_of(access, now, work)
+    }
+
+    /// Closes the months that are over, so that they can be billed, and gives a moment at which all was settled.
+    pub(crate) fn settle(&self) -> anyhow::Result<Moment> {
+        let moment = now();
+        let is_settled = |access| self.at_desk_as_of(access, || moment, |desk, _| Ok(desk.is_settled()));
+        // Only a writer that still holds the lock can be about to add to a month that is over.
+        if !is_settled(Access::Read)?
+            && let Err(failure) = is_settled(Access::Write)
+            && failure.downcast_ref() == Some(&StoreError::Locked)
+        {
+            return Err(
+                failure.context("the month cannot be closed until a write that is under way has ended. Try again")
+            );
+        }
+        Ok(moment)
+    }
+
+    /// The clock is read once the transaction has begun.
+    pub(crate) fn at_desk_as_of<T>(
+        &self,
+        access: Access,
+        now: impl FnOnce() -> Moment,
+        work: impl FnOnce(&Desk, &Transaction) -> anyhow::Result<T>,
+    ) -> anyhow::Result<T> {
         let mut database = self.database()?;
         let outcome =
             database.transact(access, |transaction| work(&transaction.desk(&self.identity, now())?, transaction));
         match outcome {
-            Err(error) if error.is::<reservo_store::StoreError>() => {
-                Err(error).context(database.location().to_string())
-            }
+            Err(error) if error.is::<StoreError>() => Err(error).context(database.location().to_string()),
             outcome => outcome,
         }
     }

@@ -63,13 +63,11 @@ fn write(desk: &Desk, file: &str) -> Option<String> {
     let (venue, zone) = (desk.venue(), desk.venue().zone());
     let today = zone.start_of(zone.date(desk.now()));
     let window = Interval::new(zone.days_later(today, -DAYS_BACK), zone.days_later(today, DAYS_AHEAD))?;
-    let (name, bookings) = match file.strip_prefix("room-").and_then(|rest| rest.strip_suffix(".ics")) {
-        Some(room) => {
-            let room = venue.room_by_id(room).filter(|_| desk.is_staff())?;
-            let busy = desk.schedule(&[room], window).ok()?.pop()?.busy;
-            (format!("{}: {}", venue.name(), room.name), busy.into_iter().filter_map(|busy| busy.booking).collect())
-        }
-        None => (venue.name().to_owned(), desk.own_bookings(window).ok()?),
+    let room = file.strip_prefix("room-").and_then(|rest| rest.strip_suffix(".ics"));
+    let bookings = desk.calendar(room, window).ok()?;
+    let name = match room {
+        Some(id) => format!("{}: {}", venue.name(), venue.room_by_id(id)?.name),
+        None => venue.name().to_owned(),
     };
     let mut calendar = CalendarWriter::begin(Vec::new(), venue, &name).ok()?;
     bookings.iter().try_for_each(|booking| calendar.event(booking)).ok()?;

@@ -16,6 +16,7 @@ pub mod tokens;
 
 use std::num::NonZeroU32;
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::extract::State;
 use axum::http::StatusCode;
@@ -32,6 +33,8 @@ use tokio::net::TcpListener;
 
 use crate::limits::Limiter;
 use crate::refusal::Refusal;
+
+const SETTLING_INTERVAL: Duration = Duration::from_secs(60);
 
 /// A setting that cannot work, or would not be safe.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -75,6 +78,7 @@ pub async fn serve(listener: TcpListener, mut backend: Backend, options: Options
     let public_url = options.public_url.clone();
     backend.calendar_links = Some(Arc::new(move |key, room| calendars::link(&public_url, key, room)));
     let limiter = Limiter::new(options.rate_limit.map_or(100, NonZeroU32::get));
+    let settling = tokio::spawn(keep_settling(backend.clone()));
     let service = Arc::new(Service { options, backend, server: Arc::new(reservo_tools::server()), limiter });
     let routes = Router::new()
         .route("/", get(page::serve))
@@ -87,6 +91,16 @@ pub async fn serve(listener: TcpListener, mut backend: Backend, options: Options
         .route("/health", get(health))
         .with_state(service);
     connections::accept(listener, routes, stop).await;
+    settling.abort();
+}
+
+/// Calls settle what is due by themselves. This does it while there are none.
+async fn keep_settling(backend: Backend) {
+    loop {
+        tokio::time::sleep(SETTLING_INTERVAL).await;
+        // The executor has logged any failure, and the next round tries again.
+        let _ = backend.settle().await;
+    }
 }
 
 /// Anyone may ask, so the cause goes only to the log.

@@ -43,10 +43,10 @@ impl Service {
         let Some(provider) = self.options.provider.as_ref().filter(|_| !token.starts_with(tokens::PREFIX)) else {
             let hash = tokens::hash(token);
             let found = self
-                .look_up(move |it| it.token(&hash).ok().flatten().filter(|token| is_active(it, &token.member)))
+                .look_up(move |it| it.token(&hash).ok().flatten().filter(|token| is_active(it, &token.member.email)))
                 .await?;
             return found
-                .map(|token| (token.member, token.access))
+                .map(|token| (token.member.email, token.access))
                 .ok_or_else(|| invalid("This token is wrong or revoked. Ask the venue's staff"));
         };
         let email = provider.verify(token, &self.resource()).await.map_err(|rejection| match rejection {

@@ -3,7 +3,7 @@
 use aws_lc_rs::digest::{SHA256, digest};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use reservo_domain::{Desk, Email, Error, LedgerError, Member, Result};
+use reservo_domain::{Desk, Error, LedgerError, Member, MemberRef, Result, Staff};
 use reservo_store::{Access, TokenRecord, Transaction};
 
 pub(crate) const PREFIX: &str = "rsv_";
@@ -27,36 +27,37 @@ pub fn id(token: &TokenRecord) -> &str {
 pub struct Tokens<'a> {
     desk: &'a Desk<'a>,
     transaction: &'a Transaction<'a>,
+    staff: Staff,
 }
 
 impl<'a> Tokens<'a> {
     /// The desk must be one on this transaction.
     pub fn open(desk: &'a Desk<'a>, transaction: &'a Transaction<'a>) -> Result<Self> {
-        desk.require_staff(ACTION).map(|_| Self { desk, transaction })
+        desk.require_staff(ACTION).map(|staff| Self { desk, transaction, staff })
     }
 
     /// Makes a token for an active member. This is the only time that it can be seen.
     pub fn create(&self, member: &Member, access: Access) -> Result<String> {
-        if !member.active {
+        if !self.desk.may_sign_in(member) {
             return Err(Error::NotAMember { email: member.email.to_string() });
         }
         let mut secret = [0; 32];
         getrandom::fill(&mut secret).map_err(|cause| LedgerError(cause.to_string()))?;
         let token = format!("{PREFIX}{}", URL_SAFE_NO_PAD.encode(secret));
         let record =
-            TokenRecord { hash: hash(&token), member: member.email.clone(), access, created_at: self.desk.now() };
+            TokenRecord { hash: hash(&token), member: member.reference(), access, created_at: self.desk.now() };
         self.transaction.add_token(&record)?;
         Ok(token)
     }
 
     /// The active members who have no token.
     pub fn uninvited(&self) -> Result<Vec<Member>> {
-        let invited: std::collections::HashSet<Email> = self.list()?.into_iter().map(|token| token.member).collect();
+        let invited: std::collections::HashSet<_> = self.list()?.into_iter().map(|token| token.member.id).collect();
         Ok(self
             .desk
-            .all_members()?
+            .all_members(self.staff)?
             .into_iter()
-            .filter(|member| member.active && !invited.contains(&member.email))
+            .filter(|member| self.desk.may_sign_in(member) && !invited.contains(&member.id))
             .collect())
     }
 
@@ -66,12 +67,12 @@ impl<'a> Tokens<'a> {
     }
 
     /// The member and the tokens that a token, an id or an email names.
-    pub fn find(&self, which: &str) -> Result<(Email, Vec<TokenRecord>)> {
+    pub fn find(&self, which: &str) -> Result<(MemberRef, Vec<TokenRecord>)> {
         let (which, mut tokens) = (which.trim(), self.list()?);
-        if Email::parse(which).is_some() {
-            let email = self.desk.named_member(which)?.email;
-            tokens.retain(|token| token.member == email);
-            return Ok((email, tokens));
+        if which.contains('@') {
+            let member = self.desk.named_member(which)?.reference();
+            tokens.retain(|token| token.member == member);
+            return Ok((member, tokens));
         }
         let hashed = hash(which);
         let token = tokens.into_iter().find(|token| token.hash == hashed || id(token).eq_ignore_ascii_case(which));
@@ -82,8 +83,8 @@ impl<'a> Tokens<'a> {
     }
 
     /// Ends these tokens, and the member's calendar links, which any of their tokens could have read.
-    pub fn revoke(&self, member: &Email, tokens: &[TokenRecord]) -> Result<()> {
+    pub fn revoke(&self, member: &MemberRef, tokens: &[TokenRecord]) -> Result<()> {
         tokens.iter().try_for_each(|token| self.transaction.remove_token(&token.hash))?;
-        Ok(self.transaction.renew_calendar_key(member)?)
+        Ok(self.transaction.renew_calendar_key(member.id)?)
     }
 }

@@ -2,16 +2,16 @@
 //!
 //! A backup is an SQLite database in one file, with a checksum of its rows in the extra table `backup`.
 
+use std::cell::RefCell;
 use std::path::Path;
 
 use reservo_domain::Staff;
 use rusqlite::OpenFlags;
 
-use crate::database::stored_venue;
 use crate::error::Result;
-use crate::sql::{Connection, Value, placeholders, values};
-use crate::sqlite::{Sqlite, from_io};
-use crate::{Access, StoreError, Transaction, schema};
+use crate::sql::{Connection, Value, values};
+use crate::sqlite::{self, Sqlite, from_io};
+use crate::{Access, StoreError, Transaction, Upgrade, schema, tables, upgrade};
 
 /// How much a database holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,43 +43,43 @@ impl Transaction<'_> {
         if path.exists() {
             return Err(exists());
         }
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let draft = tempfile::NamedTempFile::new_in(folder).map_err(from_io)?;
-        let backup = Sqlite::open(draft.path(), OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-        backup.script("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -32000")?;
-        backup.begin(Access::Write)?;
-        schema::apply_migrations(&backup, 0)?;
-        let checksum = self.reading(|source| copy(source, &backup, progress))?;
+        let draft = tempfile::NamedTempFile::new_in(sqlite::folder_of(path)).map_err(from_io)?;
+        let backup = open_scratch(draft.path())?;
+        backup.claim()?;
         backup.script("CREATE TABLE backup (checksum INTEGER NOT NULL) STRICT")?;
-        backup.execute("INSERT INTO backup VALUES (?1)", &values![checksum])?;
+        schema::build(&backup, || {
+            let checksum = self.reading(|source| copy(source, &backup, progress))?;
+            backup.execute("INSERT INTO backup (checksum) VALUES ($1)", &values![checksum.0])
+        })?;
         backup.commit()?;
         let copied = contents(&backup)?;
         drop(backup);
         draft.as_file().sync_all().map_err(from_io)?;
         draft.persist_noclobber(path).map_err(|_| exists())?;
-        #[cfg(unix)]
-        std::fs::File::open(folder).and_then(|folder| folder.sync_all()).map_err(from_io)?;
+        sqlite::sync_folder_of(path)?;
         Ok(copied)
     }
 
-    /// Fills a database that has no members or bookings from a backup, or from a copy of a database file.
+    /// Fills a database that has no members or bookings from a backup, or from a copy of a database file. One of an
+    /// older format is left as it is: a temporary copy of it is upgraded.
     ///
     /// # Errors
     ///
     /// If this database is in use, or the backup is damaged, foreign or too new. The transaction then stores nothing.
     pub fn restore(&self, _: Staff, path: &Path, progress: &mut dyn FnMut()) -> Result<Contents> {
-        self.writing(|target| {
-            let Contents { members, bookings } = contents(target)?;
-            if members + bookings > 0 {
-                let holds = format!("it already has {members} members and {bookings} bookings. Restore into a new one");
-                return Err(StoreError::Refused(holds));
-            }
+        let Contents { members, bookings } = self.contents()?;
+        if members + bookings > 0 {
+            let holds = format!("it already has {members} members and {bookings} bookings. Restore into a new one");
+            return Err(StoreError::Refused(holds));
+        }
+        self.refill(|target| {
             restore(path, target, progress).map_err(|failure| match failure {
                 StoreError::Damaged(cause) => StoreError::Refused(format!("the backup is damaged ({cause})")),
                 StoreError::Foreign => StoreError::Refused(format!("{} is not a Reservo backup", path.display())),
                 other => other,
             })
-        })
+        })?;
+        self.contents()
     }
 
     /// Checks that the file's structure is sound. It reads the whole database.
@@ -92,21 +92,45 @@ impl Transaction<'_> {
     }
 }
 
-fn restore(path: &Path, target: &dyn Connection, progress: &mut dyn FnMut()) -> Result<Contents> {
+/// The tables that the checksum of a format 1 backup covers, besides `venue`.
+const FORMAT_1_TABLES: [&str; 7] = ["members", "tokens", "bookings", "holds", "events", "charges", "series"];
+
+/// A file that nobody else uses and that is worthless unless it is finished, in a write transaction.
+fn open_scratch(path: &Path) -> Result<Sqlite> {
+    let scratch = Sqlite::open(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+    scratch.script("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -32000")?;
+    scratch.begin(Access::Write)?;
+    Ok(scratch)
+}
+
+fn restore(path: &Path, target: &dyn Connection, progress: &mut dyn FnMut()) -> Result<()> {
     let backup: &dyn Connection = &Sqlite::open(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
     backup.begin(Access::Read)?;
-    if schema::known_version(backup)? == 0 {
+    let version = schema::known_version(backup)?;
+    if version == 0 {
         return Err(StoreError::Foreign);
     }
     backup.check_integrity()?;
-    stored_venue(backup)?;
-    schema::RECORD_TABLES.iter().try_for_each(|table| target.execute(&format!("DELETE FROM {table}"), &[]))?;
-    let checksum = copy(backup, target, progress)?;
-    let has_checksum = backup.integer("SELECT count(*) FROM sqlite_schema WHERE name = 'backup'")? > 0;
-    if has_checksum && backup.integer("SELECT checksum FROM backup")? != checksum {
-        return Err(StoreError::Damaged("its rows do not match its checksum".into()));
+    let venue = schema::stored_venue(backup)?;
+    if version == schema::VERSION {
+        return copy(backup, target, progress)?.check(backup);
     }
-    contents(target)
+
+    let mut checksum = Checksum::of_venue(venue.source());
+    for table in FORMAT_1_TABLES {
+        backup.query(&format!("SELECT * FROM {table}"), &[], |row| row.values().map(|row| checksum.add(&row)))?;
+    }
+    checksum.check(backup)?;
+    let file = tempfile::NamedTempFile::new().map_err(from_io)?;
+    sqlite::copy_file(path, file.path())?;
+    let upgraded = open_scratch(file.path())?;
+    let progress = RefCell::new(progress);
+    upgrade::run(&upgraded, None, &|step| {
+        if let Upgrade::Converted(bookings) = step {
+            (0..bookings).for_each(|_| progress.borrow_mut()());
+        }
+    })?;
+    copy(&upgraded, target, progress.into_inner()).map(drop)
 }
 
 fn contents(connection: &dyn Connection) -> Result<Contents> {
@@ -114,29 +138,48 @@ fn contents(connection: &dyn Connection) -> Result<Contents> {
     Ok(Contents { members: count("members")?, bookings: count("bookings")? })
 }
 
-/// Gives the sum of the rows' CRCs, which does not depend on their order.
-fn copy(source: &dyn Connection, target: &dyn Connection, progress: &mut dyn FnMut()) -> Result<i64> {
+fn copy(source: &dyn Connection, target: &dyn Connection, progress: &mut dyn FnMut()) -> Result<Checksum> {
     let venue: String = source.one("SELECT source FROM venue", &[], |mut row| row.next())?;
     schema::put_venue(target, &venue)?;
-    let (mut checksum, mut bytes) = (i64::from(crc32fast::hash(venue.as_bytes())), Vec::new());
-    for table in schema::RECORD_TABLES {
-        let mut insert = None;
-        source.query(&format!("SELECT * FROM {table}"), &[], |row| {
+    let mut checksum = Checksum::of_venue(&venue);
+    for table in tables::ALL {
+        source.query(&format!("SELECT {} FROM {}", table.columns, table.name), &[], |row| {
             let row = row.values()?;
-            bytes.clear();
-            for value in &row {
-                match value {
-                    Value::Null => {}
-                    Value::Integer(integer) => bytes.extend(integer.to_le_bytes()),
-                    Value::Text(text) => bytes.extend(text.as_bytes()),
-                }
-                bytes.push(0xFF);
-            }
-            checksum = checksum.wrapping_add(crc32fast::hash(&bytes).into());
+            checksum.add(&row);
             progress();
-            let sql = || format!("INSERT INTO {table} VALUES ({})", placeholders(1..=row.len()));
-            target.execute(insert.get_or_insert_with(sql), &row)
+            target.insert(table, &row)
         })?;
     }
     Ok(checksum)
+}
+
+/// The sum of the rows' CRCs, which does not depend on their order.
+struct Checksum(i64);
+
+impl Checksum {
+    fn of_venue(source: &str) -> Self {
+        Self(crc32fast::hash(source.as_bytes()).into())
+    }
+
+    fn add(&mut self, row: &[Value]) {
+        let mut bytes = Vec::with_capacity(512);
+        for value in row {
+            match value {
+                Value::Null => {}
+                Value::Integer(integer) => bytes.extend(integer.to_le_bytes()),
+                Value::Text(text) => bytes.extend(text.as_bytes()),
+            }
+            bytes.push(0xFF);
+        }
+        self.0 = self.0.wrapping_add(crc32fast::hash(&bytes).into());
+    }
+
+    /// A copy of a database file has no checksum.
+    fn check(self, backup: &dyn Connection) -> Result<()> {
+        let has_checksum = backup.integer("SELECT count(*) FROM sqlite_schema WHERE name = 'backup'")? > 0;
+        if has_checksum && backup.integer("SELECT checksum FROM backup")? != self.0 {
+            return Err(StoreError::Damaged("its rows do not match its checksum".into()));
+        }
+        Ok(())
+    }
 }

@@ -1,9 +1,10 @@
 //! The records behind sign-in. What makes a token or a link valid is the service's business.
 
-use reservo_domain::{Email, Moment};
+use reservo_domain::{Email, MemberId, MemberRef, Moment};
 
 use crate::error::Result;
 use crate::sql::{Columns, values};
+use crate::tables::TOKENS;
 use crate::{Access, StoreError, Transaction};
 
 /// A personal token, as it is stored.
@@ -12,7 +13,7 @@ pub struct TokenRecord {
     /// Its hash. The token itself is never stored.
     pub hash: String,
     /// Whom it signs in.
-    pub member: Email,
+    pub member: MemberRef,
     /// What it allows.
     pub access: Access,
     /// When it was made.
@@ -39,12 +40,13 @@ impl CalendarKey {
     }
 }
 
+const SELECT_TOKENS: &str = "SELECT hash, id, email, read_only, created_at FROM tokens JOIN members ON id = member";
+
 fn token(mut row: Columns) -> Result<TokenRecord> {
-    let (hash, member, read_only) = (row.next()?, row.next()?, row.next()?);
     Ok(TokenRecord {
-        hash,
-        member,
-        access: if read_only { Access::Read } else { Access::Write },
+        hash: row.next()?,
+        member: MemberRef { id: row.next()?, email: row.next()? },
+        access: if row.next()? { Access::Read } else { Access::Write },
         created_at: row.next()?,
     })
 }
@@ -57,41 +59,41 @@ fn key(row: &mut Columns) -> Result<CalendarKey> {
 impl Transaction<'_> {
     /// The token with this hash.
     pub fn token(&self, hash: &str) -> Result<Option<TokenRecord>> {
-        Ok(self.reading(|it| it.all("SELECT * FROM tokens WHERE hash = ?1", &values![hash], token))?.pop())
+        Ok(self.reading(|it| it.all(&format!("{SELECT_TOKENS} WHERE hash = $1"), &values![hash], token))?.pop())
     }
 
     /// Every token, by member and age.
     pub fn tokens(&self) -> Result<Vec<TokenRecord>> {
-        self.reading(|it| it.all("SELECT * FROM tokens ORDER BY member, created_at, hash", &[], token))
+        self.reading(|it| it.all(&format!("{SELECT_TOKENS} ORDER BY email, created_at, hash"), &[], token))
     }
 
     /// Stores a token.
     pub fn add_token(&self, TokenRecord { hash, member, access, created_at }: &TokenRecord) -> Result<()> {
-        let row = values![hash, member, *access == Access::Read, *created_at];
-        self.writing(|it| it.execute("INSERT INTO tokens VALUES (?1, ?2, ?3, ?4)", &row))
+        let row = values![hash, member.id, *access == Access::Read, *created_at];
+        self.writing(|it| it.insert(&TOKENS, &row))
     }
 
     /// Deletes the token with this hash.
     pub fn remove_token(&self, hash: &str) -> Result<()> {
-        self.writing(|it| it.execute("DELETE FROM tokens WHERE hash = ?1", &values![hash]))
+        self.writing(|it| it.execute("DELETE FROM tokens WHERE hash = $1", &values![hash]))
     }
 
     /// A member's key.
-    pub fn calendar_key(&self, member: &Email) -> Result<Option<CalendarKey>> {
-        let sql = "SELECT calendar_id, calendar_secret FROM members WHERE email = ?1";
+    pub fn calendar_key(&self, member: MemberId) -> Result<Option<CalendarKey>> {
+        let sql = "SELECT calendar_id, calendar_secret FROM members WHERE id = $1";
         Ok(self.reading(|it| it.all(sql, &values![member], |mut row| key(&mut row)))?.pop())
     }
 
     /// The member whose key has this id, with the key.
     pub fn calendar_owner(&self, id: &str) -> Result<Option<(Email, CalendarKey)>> {
-        let sql = "SELECT email, calendar_id, calendar_secret FROM members WHERE calendar_id = ?1";
+        let sql = "SELECT email, calendar_id, calendar_secret FROM members WHERE calendar_id = $1";
         Ok(self.reading(|it| it.all(sql, &values![id], |mut row| Ok((row.next()?, key(&mut row)?))))?.pop())
     }
 
     /// Gives a member a new key, which ends all links that were made from the old one.
-    pub fn renew_calendar_key(&self, member: &Email) -> Result<()> {
-        let (sql, key) =
-            ("UPDATE members SET calendar_id = ?2, calendar_secret = ?3 WHERE email = ?1", CalendarKey::random()?);
-        self.writing(|it| it.execute(sql, &values![member, key.id, key.secret]))
+    pub fn renew_calendar_key(&self, member: MemberId) -> Result<()> {
+        let key = CalendarKey::random()?;
+        let sql = "UPDATE members SET calendar_id = $1, calendar_secret = $2 WHERE id = $3";
+        self.writing(|it| it.execute(sql, &values![key.id, key.secret, member]))
     }
 }

@@ -1,16 +1,21 @@
 use std::fmt;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use reservo_domain::Venue;
+use reservo_domain::{Books, Venue};
 
 use crate::error::Result;
 use crate::sql::Connection;
 use crate::sqlite::Sqlite;
-use crate::{StoreError, Transaction, schema};
+use crate::{StoreError, Transaction, Upgrade, schema};
 
 /// How long a call waits for another process to let go of the database.
 pub(crate) const LOCK_WAIT: Duration = Duration::from_secs(5);
+
+/// How long a command waits for another process to finish an upgrade, and how often it looks.
+const UPGRADE_WAIT: Duration = Duration::from_secs(600);
+const UPGRADE_PAUSE: Duration = Duration::from_millis(50);
 
 /// Where a venue is stored. It displays without any password.
 #[derive(Clone)]
@@ -57,14 +62,26 @@ pub struct Database {
     location: Location,
     sample_zone: fn() -> String,
     connection: Option<Box<dyn Connection>>,
-    /// The parsed venue, and the revision that it was read at.
-    venue: Option<(i64, Venue)>,
+    report_upgrade: Arc<dyn Fn(Upgrade) + Send + Sync>,
+    cached: Option<Cached>,
+}
+
+/// What every call needs, with the revision that it was read at.
+struct Cached {
+    revision: i64,
+    venue: Venue,
+    books: Option<Books>,
 }
 
 impl Database {
     /// If there is no database yet, its first use creates one with the sample venue, in the zone that `sample_zone` names.
     pub fn new(location: Location, sample_zone: fn() -> String) -> Self {
-        Self { location, sample_zone, connection: None, venue: None }
+        Self { location, sample_zone, connection: None, report_upgrade: Arc::new(|_| {}), cached: None }
+    }
+
+    /// A database of an older format is upgraded by its first use. This is told how that is getting on.
+    pub fn on_upgrade(self, report: impl Fn(Upgrade) + Send + Sync + 'static) -> Self {
+        Self { report_upgrade: Arc::new(report), ..self }
     }
 
     /// Where it is.
@@ -73,7 +90,7 @@ impl Database {
     }
 
     pub(crate) fn another_connection(&self) -> Self {
-        Self::new(self.location.clone(), self.sample_zone)
+        Self { report_upgrade: self.report_upgrade.clone(), ..Self::new(self.location.clone(), self.sample_zone) }
     }
 
     /// Connects now, to find out early whether that works. It does not wait for a lock.
@@ -85,7 +102,30 @@ impl Database {
         self.attempt(Access::Read, |_| Ok::<_, StoreError>(()))?
     }
 
-    /// Runs the work in one transaction, waiting up to five seconds for the lock.
+    /// Connects now, and waits for up to ten minutes while another process upgrades the database.
+    ///
+    /// # Errors
+    ///
+    /// As for [`check`](Self::check).
+    pub fn await_upgrade(&mut self) -> Result<()> {
+        let begun = Instant::now();
+        let mut has_said_so = false;
+        while self.connection.is_none() {
+            match self.connect() {
+                Err(StoreError::Upgrading) if begun.elapsed() < UPGRADE_WAIT => std::thread::sleep(UPGRADE_PAUSE),
+                connected => self.connection = Some(connected?),
+            }
+            if self.connection.is_none()
+                && begun.elapsed() > LOCK_WAIT / 5
+                && !std::mem::replace(&mut has_said_so, true)
+            {
+                (self.report_upgrade)(Upgrade::Waiting);
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs the work in one transaction, waiting up to five seconds for the lock, and longer for an upgrade.
     ///
     /// # Errors
     ///
@@ -95,10 +135,17 @@ impl Database {
         access: Access,
         work: impl FnOnce(&Transaction) -> std::result::Result<T, E>,
     ) -> std::result::Result<T, E> {
-        let (deadline, mut work) = (Instant::now() + LOCK_WAIT, Some(work));
+        let mut deadline = None;
+        let mut work = Some(work);
         loop {
-            match self.attempt(access, |transaction| work.take().ok_or(StoreError::Interrupted)?(transaction)) {
-                Err(StoreError::Locked) if work.is_some() && Instant::now() < deadline => std::thread::sleep(pause()),
+            let outcome = self.await_upgrade().and_then(|()| {
+                self.attempt(access, |transaction| work.take().ok_or(StoreError::Interrupted)?(transaction))
+            });
+            let now = Instant::now();
+            match outcome {
+                Err(StoreError::Locked) if work.is_some() && now < *deadline.get_or_insert(now + LOCK_WAIT) => {
+                    std::thread::sleep(pause())
+                }
                 outcome => return outcome?,
             }
         }
@@ -117,8 +164,8 @@ impl Database {
             Some(kept) => kept,
         };
         let outcome = begun.and_then(|()| {
-            let (_, venue) = self.venue.as_ref().ok_or(StoreError::Interrupted)?;
-            let transaction = Transaction::new(&*connection, venue, access);
+            let Cached { venue, books, .. } = self.cached.as_ref().ok_or(StoreError::Interrupted)?;
+            let transaction = Transaction::new(&*connection, venue, books.clone(), access);
             let answer = work(&transaction);
             let is_kept = transaction.verdict()? && answer.is_ok();
             if is_kept { connection.commit() } else { connection.rollback() }.map(|()| answer)
@@ -135,9 +182,10 @@ impl Database {
     fn begin(&mut self, connection: Box<dyn Connection>, access: Access) -> (Box<dyn Connection>, Result<()>) {
         let begun = connection.begin(access).and_then(|()| {
             let revision = connection.integer("SELECT revision FROM venue")?;
-            if self.venue.as_ref().is_none_or(|(cached, _)| *cached != revision) {
+            if self.cached.as_ref().is_none_or(|cached| cached.revision != revision) {
                 schema::known_version(&*connection)?;
-                self.venue = Some((revision, stored_venue(&*connection)?));
+                let venue = schema::stored_venue(&*connection)?;
+                self.cached = Some(Cached { revision, venue, books: schema::stored_books(&*connection)? });
             }
             Ok(())
         });
@@ -145,20 +193,14 @@ impl Database {
     }
 
     fn connect(&self) -> Result<Box<dyn Connection>> {
-        let connection: Box<dyn Connection> = match &self.location {
-            Location::File(path) => Box::new(Sqlite::open_shared(path)?),
+        let (connection, file): (Box<dyn Connection>, _) = match &self.location {
+            Location::File(path) => (Box::new(Sqlite::open_shared(path)?), Some(path.as_path())),
             #[cfg(feature = "postgres")]
-            Location::Postgres(url) => Box::new(crate::postgres::Postgres::connect(url)?),
+            Location::Postgres(url) => (Box::new(crate::postgres::Postgres::connect(url)?), None),
         };
-        schema::upgrade(&*connection, self.sample_zone)?;
+        schema::make_current(&*connection, file, self.sample_zone, &*self.report_upgrade)?;
         Ok(connection)
     }
-}
-
-pub(crate) fn stored_venue(connection: &dyn Connection) -> Result<Venue> {
-    connection.one("SELECT source FROM venue", &[], |mut row| {
-        Venue::parse(row.next()?).map_err(|mistake| StoreError::Damaged(format!("its venue is not valid: {mistake}")))
-    })
 }
 
 /// The wait before trying the lock again. It varies, so that waiting processes take turns.

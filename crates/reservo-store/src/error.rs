@@ -4,10 +4,14 @@ pub(crate) type Result<T> = std::result::Result<T, StoreError>;
 
 /// Why the database could not be used. The message names the cause, and is fit for any caller to read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum StoreError {
     /// Someone else holds the write lock.
     #[error("The database is locked by another program")]
     Locked,
+    /// It has an older format, and someone else holds the write lock.
+    #[error("The database is being upgraded by another program, or an older Reservo has locked it. Try again shortly")]
+    Upgrading,
     /// There is no room to write.
     #[error("The database's disk is full. Free some space")]
     Full,
@@ -40,7 +44,7 @@ pub enum StoreError {
 impl StoreError {
     /// Whether it may pass by itself, so that a server should start regardless.
     pub fn is_temporary(&self) -> bool {
-        matches!(self, Self::Locked | Self::Full | Self::Offline(_))
+        matches!(self, Self::Locked | Self::Upgrading | Self::Full | Self::Offline(_))
     }
 
     /// Whether nothing was stored for certain, and other calls might succeed.

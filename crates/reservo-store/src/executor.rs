@@ -214,8 +214,10 @@ fn run_one_by_one(database: &mut Database, jobs: &mut Vec<Job>) -> Result<()> {
 
 fn wait_or_fail(jobs: &mut Vec<Job>, failure: &StoreError) {
     let now = Instant::now();
-    let gives_up =
-        |job: &mut Job| *failure != StoreError::Locked || now >= *job.deadline.get_or_insert(now + LOCK_WAIT);
+    let gives_up = |job: &mut Job| {
+        !matches!(failure, StoreError::Locked | StoreError::Upgrading)
+            || now >= *job.deadline.get_or_insert(now + LOCK_WAIT)
+    };
     let failed = jobs.extract_if(.., gives_up).map(|job| job.work.finish(Err(failure.clone()))).count();
     if failed > 0 {
         tracing::warn!(%failure, calls = failed, "the database is unavailable");

@@ -1,134 +1,286 @@
 //! The ledger's queries. Each reads an index range that follows the question, and not the history.
 
+use std::ops::{Range, RangeInclusive};
+use std::sync::LazyLock;
+
+use reservo_domain::jiff::SignedDuration;
+use reservo_domain::jiff::civil::{Date, DateTime};
 use reservo_domain::{
-    Booking, BookingFilter, BookingId, Charge, ChargeFilter, Email, Event, Hold, Interval, Ledger, LedgerError, Member,
-    MemberFilter, Series, Tally, Unit, Usage,
+    Actor, Booking, BookingFilter, BookingId, Books, Closing, Email, Entry, EntryFilter, Event, EventNumber, Interval,
+    Ledger, LedgerError, Member, MemberFilter, MemberId, Month, Occupancy, Receipt, RoomTime, Series, Unit, Usage,
+    VisitRevenue,
 };
 
 use crate::Transaction;
 use crate::error::Result;
-use crate::rows::{self, TALLY_COLUMNS};
+use crate::rows::{billing, bookings, events, members};
 use crate::selection::select;
-use crate::sql::{Columns, Value, values};
+use crate::sql::{Columns, Lookup, Value, Visit, values};
+use crate::tables::{CLOSINGS, ENTRIES, SERIES};
 
+static MEMBER_BY_EMAIL: LazyLock<String> = LazyLock::new(|| {
+    format!("SELECT {} FROM members JOIN plans ON member = id WHERE email = $1 ORDER BY since", members::COLUMNS)
+});
+static MEMBERS: LazyLock<Lookup> =
+    LazyLock::new(|| by_key(members::COLUMNS, "members JOIN plans ON member = id", "id", "since"));
+static BOOKINGS: LazyLock<Lookup> = LazyLock::new(|| by_key(&bookings::COLUMNS, "bookings", "id", "id"));
+static EVENTS: LazyLock<Lookup> = LazyLock::new(|| by_key(&events::COLUMNS, "events", "number", "number"));
 /// A unit's rows never overlap, so the scan starts at the last one that starts before the window.
-const HOLDS: &str = "SELECT starts, ends, booking, is_block, through FROM holds \
-    WHERE room = ?1 AND unit = ?2 AND starts < ?4 AND ends > ?3 \
-    AND starts >= coalesce((SELECT max(starts) FROM holds WHERE room = ?1 AND unit = ?2 AND starts <= ?3), ?3) \
-    ORDER BY starts";
-const USAGE: &str = "SELECT id, starts, ends, quantity, cancelled_at, included_minutes, minutes_returned FROM bookings \
-    WHERE member = ?1 AND starts >= ?2 AND starts < ?3 ORDER BY starts, id";
+static OCCUPANCY: LazyLock<Lookup> = LazyLock::new(|| {
+    let query = |[room, unit, from, until]: [&str; 4]| {
+        format!(
+            "SELECT {} FROM holds WHERE room = {room} AND unit = {unit} AND ends > {from} AND starts < {until} \
+             AND starts >= coalesce((SELECT max(starts) FROM holds WHERE room = {room} AND unit = {unit} \
+             AND starts <= {from}), {from}) ORDER BY starts",
+            bookings::OCCUPANCY_COLUMNS
+        )
+    };
+    Lookup {
+        one: query(["$1", "$2", "$3", "$4"]),
+        many: format!(
+            "SELECT found.*, place FROM unnest($1::text[], $2::bigint[], $3::bigint[], $4::bigint[]) WITH ORDINALITY \
+             AS given (its_room, its_unit, its_from, its_until, place), LATERAL ({} OFFSET 0) AS found \
+             ORDER BY place, starts",
+            query(["its_room", "its_unit", "its_from", "its_until"])
+        ),
+    }
+});
+static USAGE: LazyLock<String> = LazyLock::new(|| {
+    format!("SELECT {} FROM bookings WHERE member = $1 AND starts >= $2 AND starts < $3", bookings::USAGE_COLUMNS)
+});
+static BILL: LazyLock<String> =
+    LazyLock::new(|| format!("SELECT {} FROM entries WHERE booking = $1 ORDER BY number", ENTRIES.columns));
+const EVENT_CHAIN: &str = "WITH RECURSIVE chain (link) AS (SELECT last_event FROM bookings WHERE id = $1 UNION ALL \
+    SELECT (SELECT previous FROM events WHERE number = link) FROM chain WHERE link IS NOT NULL) \
+    SELECT link FROM chain WHERE link IS NOT NULL ORDER BY link";
+const HIGHEST: &str =
+    "SELECT (SELECT max(id) FROM bookings), (SELECT max(number) FROM events), (SELECT max(id) FROM members)";
 
 /// Ids rise by a random step up to this, so that one cannot be guessed from another.
 const MAX_ID_STEP: i64 = 4096;
 
 type Answer<T> = std::result::Result<T, LedgerError>;
 
+/// `OFFSET 0` keeps PostgreSQL from joining whole tables: it must look each key up.
+fn by_key(columns: &str, tables: &str, key: &str, order: &str) -> Lookup {
+    Lookup {
+        one: format!("SELECT {columns} FROM {tables} WHERE {key} = $1 ORDER BY {order}"),
+        many: format!(
+            "SELECT found.*, place FROM unnest($1::bigint[]) WITH ORDINALITY AS given (its_key, place), \
+             LATERAL (SELECT {columns} FROM {tables} WHERE {key} = its_key OFFSET 0) AS found ORDER BY place, {order}"
+        ),
+    }
+}
+
+/// The highest numbers that are in use.
+#[derive(Clone, Copy)]
+pub(crate) struct Highest {
+    pub booking: i64,
+    pub event: EventNumber,
+    pub member: Option<MemberId>,
+}
+
 impl Transaction<'_> {
-    fn all<T>(&self, sql: &str, parameters: &[Value], read: fn(Columns) -> Result<T>) -> Answer<Vec<T>> {
+    fn all<T>(&self, sql: &str, parameters: &[Value], read: impl Fn(Columns) -> Result<T>) -> Answer<Vec<T>> {
         Ok(self.reading(|connection| connection.all(sql, parameters, read))?)
     }
 
-    fn each<const N: usize>(&self, sql: &str, parameters: &[[Value; N]], visit: crate::sql::Visit) -> Answer<()> {
-        if parameters.is_empty() {
+    fn each<const N: usize>(&self, lookup: &Lookup, keys: &[[Value; N]], visit: Visit) -> Answer<()> {
+        if keys.is_empty() {
             return Ok(());
         }
-        let parameters: Vec<&[Value]> = parameters.iter().map(|it| it.as_slice()).collect();
-        Ok(self.reading(|connection| connection.query_each(sql, &parameters, visit))?)
+        let keys: Vec<&[Value]> = keys.iter().map(|key| key.as_slice()).collect();
+        Ok(self.reading(|connection| connection.look_up(lookup, &keys, visit))?)
     }
 
-    fn by_keys<'k, T>(
+    fn by_keys<K: Copy + Into<Value<'static>>, T>(
         &self,
-        sql: &str,
-        keys: impl Iterator<Item = Value<'k>>,
+        lookup: &Lookup,
+        keys: &[K],
         read: fn(Columns) -> Result<T>,
     ) -> Answer<Vec<T>> {
-        let (keys, mut found) = (Vec::from_iter(keys.map(|key| [key])), Vec::new());
-        self.each(sql, &keys, &mut |_, row| read(row).map(|item| found.push(item)))?;
+        let keys: Vec<_> = keys.iter().map(|key| [(*key).into()]).collect();
+        let mut found = Vec::new();
+        self.each(lookup, &keys, &mut |_, row| read(row).map(|item| found.push(item)))?;
         Ok(found)
+    }
+
+    fn gather_members(&self, sql: &str, parameters: &[Value]) -> Answer<Vec<Member>> {
+        let mut found = Vec::new();
+        self.reading(|connection| connection.query(sql, parameters, |row| members::gather(&mut found, row)))?;
+        Ok(found)
+    }
+
+    fn highest(&self) -> Answer<Highest> {
+        if let Some(highest) = self.highest.get() {
+            return Ok(highest);
+        }
+        let read = |mut row: Columns| {
+            Ok(Highest {
+                // Starting in the lower half leaves room for some 250 million bookings.
+                booking: row.next::<Option<_>>()?.unwrap_or_else(|| fastrand::i64(0..1 << 39)),
+                event: row.next::<Option<_>>()?.unwrap_or(0),
+                member: row.next()?,
+            })
+        };
+        let highest = self.reading(|connection| connection.one(HIGHEST, &[], read))?;
+        self.highest.set(Some(highest));
+        Ok(highest)
+    }
+
+    /// Visits these columns of the entries that the filter admits. `rest` follows the conditions.
+    fn dated(
+        &self,
+        columns: &str,
+        filter: &EntryFilter,
+        rest: &str,
+        visit: impl FnMut(Columns) -> Result<()>,
+    ) -> Answer<()> {
+        let Range { start, end } = filter.period;
+        let seconds = |wall: DateTime| wall.duration_since(DateTime::constant(1970, 1, 1, 0, 0, 0, 0)).as_secs();
+        let first = Month::of(start.date());
+        let last = Month::of(end.saturating_sub(SignedDuration::from_secs(1)).date());
+        let mut parameters = Vec::from(values![seconds(start), seconds(end), first]);
+        let (range, more) = match filter.member {
+            Some(member) if first == last => ("month = $3 AND member = $4", Vec::from(values![member])),
+            Some(member) => ("month >= $3 AND month <= $4 AND member = $5", values![last, member].into()),
+            None => ("month >= $3 AND month <= $4", values![last].into()),
+        };
+        parameters.extend(more);
+        let sql = format!(
+            "SELECT {columns} FROM entries WHERE at + utc_offset >= $1 AND at + utc_offset < $2 AND {range} {rest}"
+        );
+        Ok(self.reading(|connection| connection.query(&sql, &parameters, visit))?)
     }
 }
 
 impl Ledger for Transaction<'_> {
-    fn members_by_email(&self, emails: &[&Email]) -> Answer<Vec<Member>> {
-        if let Some(member) = self.last_caller.borrow().as_ref().filter(|member| emails == [&member.email]) {
+    fn books(&self) -> Answer<Option<Books>> {
+        Ok(self.books.borrow().clone())
+    }
+
+    fn closing(&self, month: Month) -> Answer<Option<Closing>> {
+        let sql =
+            format!("SELECT {} FROM closings WHERE before_month > $1 ORDER BY before_month LIMIT 1", CLOSINGS.columns);
+        Ok(self.all(&sql, &values![month], billing::closing)?.pop())
+    }
+
+    fn member(&self, email: &Email) -> Answer<Option<Member>> {
+        if let Some(member) = self.last_caller.borrow().as_ref().filter(|member| member.email == *email) {
+            return Ok(Some(member.clone()));
+        }
+        Ok(self.gather_members(&MEMBER_BY_EMAIL, &values![email])?.pop())
+    }
+
+    fn members_by_id(&self, ids: &[MemberId]) -> Answer<Vec<Member>> {
+        if let Some(member) = self.last_caller.borrow().as_ref().filter(|member| ids == [member.id]) {
             return Ok(vec![member.clone()]);
         }
-        let keys = emails.iter().map(|email| (*email).into());
-        self.by_keys(
-            "SELECT email, name, company, tier, role, active FROM members WHERE email = ?1",
-            keys,
-            rows::member,
-        )
+        let keys: Vec<_> = ids.iter().map(|id| values![*id]).collect();
+        let mut found = Vec::new();
+        self.each(&MEMBERS, &keys, &mut |_, row| members::gather(&mut found, row))?;
+        Ok(found)
     }
 
     fn members(&self, filter: &MemberFilter) -> Answer<Vec<Member>> {
-        let sql = "SELECT * FROM members WHERE email > ?1 AND search_key LIKE ?2 ESCAPE '!' ORDER BY email LIMIT ?3";
+        let sql = format!(
+            "SELECT {} FROM (SELECT id, email, name, role FROM members WHERE email > $1 AND search_key LIKE $2 ESCAPE '!' \
+             ORDER BY email LIMIT $3) AS page JOIN plans ON member = id ORDER BY email, since",
+            members::COLUMNS
+        );
         let pattern = format!("%{}%", filter.containing.replace('!', "!!").replace('%', "!%").replace('_', "!_"));
-        self.all(sql, &values![filter.after, pattern, filter.limit], rows::member)
+        self.gather_members(&sql, &values![filter.after, pattern, filter.limit])
     }
 
     fn bookings_by_id(&self, ids: &[BookingId]) -> Answer<Vec<Booking>> {
-        self.by_keys("SELECT * FROM bookings WHERE id = ?1", ids.iter().map(|id| (*id).into()), rows::booking)
+        self.by_keys(&BOOKINGS, ids, bookings::booking)
     }
 
     fn bookings(&self, filter: &BookingFilter) -> Answer<Vec<Booking>> {
         let mut found = Vec::new();
-        let mut keep = |row: Columns| rows::booking(row).map(|booking| found.push(booking));
-        self.reading(|connection| select(connection, "*", filter, &mut keep))?;
+        let mut keep = |row: Columns| bookings::booking(row).map(|booking| found.push(booking));
+        self.reading(|connection| select(connection, &bookings::COLUMNS, filter, &mut keep))?;
         Ok(found)
     }
 
-    fn holds(&self, units: &[&Unit], window: Interval) -> Answer<Vec<Vec<Hold>>> {
-        let keys = units.iter().map(|unit| values![&unit.room, unit.number, window.start(), window.end()]);
-        let mut holds = vec![Vec::new(); units.len()];
-        self.each(HOLDS, &Vec::from_iter(keys), &mut |unit, row| rows::hold(row).map(|hold| holds[unit].push(hold)))?;
-        Ok(holds)
+    fn series(&self, id: BookingId) -> Answer<Option<Series>> {
+        let sql = format!("SELECT {} FROM series WHERE id = $1", SERIES.columns);
+        Ok(self.all(&sql, &values![id], bookings::series)?.pop())
     }
 
-    fn usage(&self, member: &Email, period: Interval) -> Answer<Vec<Usage>> {
-        self.all(USAGE, &values![member, period.start(), period.end()], rows::usage)
+    fn bill(&self, booking: BookingId) -> Answer<Vec<Entry>> {
+        self.all(&BILL, &values![booking], billing::entry)
     }
 
-    fn tallies(&self, member: Option<&Email>, window: Interval, visit: &mut dyn FnMut(Tally)) -> Answer<()> {
-        let filter = BookingFilter { window, member, ..BookingFilter::ALL };
-        Ok(self.reading(|connection| {
-            select(connection, TALLY_COLUMNS, &filter, &mut |row| rows::tally(row).map(&mut *visit))
-        })?)
-    }
-
-    fn charges(&self, filter: &ChargeFilter) -> Answer<Vec<Charge>> {
-        let (condition, parameters) = match *filter {
-            ChargeFilter::Of(booking) => ("booking = ?1", Vec::from(values![booking])),
-            ChargeFilter::Dated(window, None) => ("at >= ?1 AND at < ?2", values![window.start(), window.end()].into()),
-            ChargeFilter::Dated(window, Some(member)) => {
-                ("at >= ?1 AND at < ?2 AND member = ?3", values![window.start(), window.end(), member].into())
-            }
-        };
-        self.all(
-            &format!("SELECT * FROM charges WHERE {condition} ORDER BY at, booking, number"),
-            &parameters,
-            rows::charge,
-        )
+    fn entries(&self, filter: &EntryFilter, visit: &mut dyn FnMut(Entry)) -> Answer<()> {
+        let order = "ORDER BY month, at, number > 0, booking, number";
+        self.dated(ENTRIES.columns, filter, order, |row| billing::entry(row).map(&mut *visit))
     }
 
     fn history(&self, booking: BookingId) -> Answer<Vec<Event>> {
-        self.all("SELECT * FROM events WHERE booking = ?1 ORDER BY number", &values![booking], rows::event)
+        let numbers: Vec<EventNumber> = self.all(EVENT_CHAIN, &values![booking], |mut row| row.next())?;
+        self.by_keys(&EVENTS, &numbers, events::event)
     }
 
-    fn series(&self, id: BookingId) -> Answer<Option<Series>> {
-        Ok(self.all("SELECT * FROM series WHERE id = ?1", &values![id], rows::series)?.pop())
+    fn events(&self, after: EventNumber, limit: u32) -> Answer<Vec<Event>> {
+        let sql = format!("SELECT {} FROM events WHERE number > $1 ORDER BY number LIMIT $2", *events::COLUMNS);
+        self.all(&sql, &values![after, limit], events::event)
+    }
+
+    fn receipt(&self, caller: &Actor<MemberId>, request_id: &str) -> Answer<Option<Receipt>> {
+        let sql = "SELECT digest, at, answer FROM receipts WHERE caller = $1 AND request_id = $2";
+        let read = |mut row: Columns| {
+            Ok(Receipt {
+                caller: caller.clone(),
+                request_id: request_id.into(),
+                digest: row.next()?,
+                at: row.next()?,
+                answer: row.next()?,
+            })
+        };
+        Ok(self.all(sql, &values![events::caller(caller), request_id], read)?.pop())
+    }
+
+    fn last_event(&self) -> Answer<EventNumber> {
+        Ok(self.highest()?.event)
+    }
+
+    fn last_member(&self) -> Answer<Option<MemberId>> {
+        Ok(self.highest()?.member)
     }
 
     fn fresh_id(&self) -> Answer<BookingId> {
-        let stored = || self.all("SELECT max(id) FROM bookings", &[], |mut row| row.next::<Option<i64>>());
-        let last = match self.last_id.get() {
-            Some(last) => last,
-            // Starting in the lower half leaves room for some 250 million bookings.
-            None => stored()?.pop().flatten().unwrap_or_else(|| fastrand::i64(0..1 << 39)),
-        };
-        let id = last + fastrand::i64(1..=MAX_ID_STEP);
-        self.last_id.set(Some(id));
-        Ok(BookingId::from_number(id))
+        let highest = self.highest()?;
+        let booking = highest.booking + fastrand::i64(1..=MAX_ID_STEP);
+        self.highest.set(Some(Highest { booking, ..highest }));
+        Ok(BookingId::from_number(booking))
+    }
+
+    fn occupancy(&self, units: &[&Unit], window: Interval) -> Answer<Vec<Vec<Occupancy>>> {
+        let keys: Vec<_> =
+            units.iter().map(|unit| values![&unit.room, unit.number, window.start(), window.end()]).collect();
+        let mut found = vec![Vec::new(); units.len()];
+        self.each(&OCCUPANCY, &keys, &mut |unit, row| bookings::occupancy(row).map(|claim| found[unit].push(claim)))?;
+        Ok(found)
+    }
+
+    fn usage(&self, member: MemberId, days: RangeInclusive<Date>) -> Answer<Vec<Usage>> {
+        let window = Interval::anywhere_on(&days);
+        let mut found = self.all(&USAGE, &values![member, window.start(), window.end()], bookings::usage)?;
+        found.retain(|usage| days.contains(&usage.day));
+        Ok(found)
+    }
+
+    fn room_times(&self, window: Interval, visit: &mut dyn FnMut(RoomTime)) -> Answer<()> {
+        let filter = BookingFilter { window, ..BookingFilter::ALL };
+        let mut read = |row: Columns| bookings::room_time(row).map(|time| time.into_iter().for_each(&mut *visit));
+        Ok(self.reading(|connection| select(connection, bookings::ROOM_TIME_COLUMNS, &filter, &mut read))?)
+    }
+
+    fn revenue(&self, period: Range<DateTime>, visit: VisitRevenue) -> Answer<()> {
+        self.dated("room, member, total", &EntryFilter { period, member: None }, "AND total <> 0", |mut row| {
+            visit(row.next()?, row.next()?, row.next()?);
+            Ok(())
+        })
     }
 }

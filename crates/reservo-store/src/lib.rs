@@ -32,7 +32,10 @@ mod schema;
 mod selection;
 mod sql;
 mod sqlite;
+mod tables;
 mod transaction;
+mod upgrade;
+mod writing;
 
 pub use backup::Contents;
 pub use credentials::{CalendarKey, TokenRecord};
@@ -42,3 +45,4 @@ pub use executor::Executor;
 #[cfg(feature = "postgres")]
 pub use postgres::PostgresUrl;
 pub use transaction::Transaction;
+pub use upgrade::Upgrade;

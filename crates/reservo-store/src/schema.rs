@@ -1,30 +1,16 @@
-//! The schema's versions, and the way from any of them to the newest.
+//! The present format, and the way to it from an empty database or an older format.
 
-use reservo_domain::Venue;
+use std::path::Path;
+
+use reservo_domain::{Books, Venue};
 
 use crate::error::Result;
+use crate::rows::billing;
 use crate::sql::{Connection, values};
-use crate::{Access, StoreError};
+use crate::upgrade::{self, Report};
+use crate::{Access, StoreError, tables};
 
-pub(crate) struct Migration {
-    pub version: i64,
-    /// For every database, in SQLite's spelling.
-    pub shared: &'static str,
-    pub sqlite: &'static str,
-    #[cfg_attr(not(feature = "postgres"), expect(dead_code))]
-    pub postgres: &'static str,
-}
-
-const MIGRATIONS: [Migration; 1] = [Migration {
-    version: 1,
-    shared: include_str!("../migrations/1.sql"),
-    sqlite: include_str!("../migrations/1.sqlite.sql"),
-    postgres: include_str!("../migrations/1.postgres.sql"),
-}];
-pub(crate) const VERSION: i64 = MIGRATIONS.len() as i64;
-
-/// Every table but `venue`.
-pub(crate) const RECORD_TABLES: [&str; 7] = ["members", "tokens", "bookings", "holds", "events", "charges", "series"];
+pub(crate) const VERSION: i64 = 2;
 
 pub(crate) fn known_version(connection: &dyn Connection) -> Result<i64> {
     match connection.schema_version()? {
@@ -33,29 +19,63 @@ pub(crate) fn known_version(connection: &dyn Connection) -> Result<i64> {
     }
 }
 
-/// Brings the schema up to date. A new database gets the sample venue in the given zone.
-pub(crate) fn upgrade(connection: &dyn Connection, sample_zone: fn() -> String) -> Result<()> {
-    if known_version(connection)? == VERSION {
+/// Brings the schema up to date in one transaction. A new database gets the sample venue in the given zone.
+///
+/// `file` is the database's own, of which a copy is kept if it has an older format.
+pub(crate) fn make_current(
+    connection: &dyn Connection,
+    file: Option<&Path>,
+    sample_zone: fn() -> String,
+    report: Report,
+) -> Result<()> {
+    let found = known_version(connection)?;
+    if found == VERSION {
         return Ok(());
     }
-    connection.begin(Access::Write)?;
-    // Another process may have been first.
-    let found = known_version(connection)?;
-    apply_migrations(connection, found)?;
-    if found == 0 {
-        let sample = Venue::sample(&sample_zone()).map_err(|mistake| StoreError::Refused(mistake.problem))?;
-        put_venue(connection, sample.source())?;
-    }
-    // Running servers of an older release notice the new revision, and then the new version.
-    connection.execute("UPDATE venue SET revision = ?1", &values![fastrand::i64(..)])?;
-    connection.commit()
+    let outcome = connection.begin(Access::Write).and_then(|()| match known_version(connection)? {
+        // Another process was first.
+        VERSION => connection.rollback(),
+        0 => {
+            let sample = Venue::sample(&sample_zone()).map_err(|mistake| StoreError::Refused(mistake.problem))?;
+            connection.claim()?;
+            build(connection, || put_venue(connection, sample.source()))?;
+            connection.commit()
+        }
+        _ => upgrade::run(connection, file, report),
+    });
+    outcome.map_err(|failure| if failure == StoreError::Locked && found > 0 { StoreError::Upgrading } else { failure })
 }
 
-pub(crate) fn apply_migrations(connection: &dyn Connection, after_version: i64) -> Result<()> {
-    MIGRATIONS.iter().filter(|it| it.version > after_version).try_for_each(|it| connection.migrate(it))
+/// Creates the tables, has them filled, and then adds their indexes and keys.
+pub(crate) fn build(connection: &dyn Connection, fill: impl FnOnce() -> Result<()>) -> Result<()> {
+    connection.script(connection.dialect().tables)?;
+    fill()?;
+    connection.script(include_str!("../migrations/2.indexes.sql"))?;
+    connection.script(connection.dialect().keys)?;
+    connection.set_schema_version(VERSION)
+}
+
+pub(crate) fn drop_records(connection: &dyn Connection) -> Result<()> {
+    tables::ALL.iter().rev().try_for_each(|table| connection.script(&format!("DROP TABLE {}", table.name)))
 }
 
 pub(crate) fn put_venue(connection: &dyn Connection, source: &str) -> Result<()> {
     connection.execute("DELETE FROM venue", &[])?;
-    connection.execute("INSERT INTO venue VALUES (?1, ?2)", &values![fastrand::i64(..), source])
+    connection.execute("INSERT INTO venue (revision, source) VALUES ($1, $2)", &values![fastrand::i64(..), source])
+}
+
+/// Makes every connection read the schema's version, the venue and the books again. So a server of an older release
+/// that is still running finds out that it must not write.
+pub(crate) fn raise_revision(connection: &dyn Connection) -> Result<()> {
+    connection.execute("UPDATE venue SET revision = $1", &values![fastrand::i64(..)])
+}
+
+pub(crate) fn stored_venue(connection: &dyn Connection) -> Result<Venue> {
+    connection.one("SELECT source FROM venue", &[], |mut row| {
+        Venue::parse(row.next()?).map_err(|mistake| StoreError::Damaged(format!("its venue is not valid: {mistake}")))
+    })
+}
+
+pub(crate) fn stored_books(connection: &dyn Connection) -> Result<Option<Books>> {
+    Ok(connection.all(&format!("SELECT {} FROM books", tables::BOOKS.columns), &[], billing::books)?.pop())
 }

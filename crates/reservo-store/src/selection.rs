@@ -55,15 +55,15 @@ fn after(filter: &BookingFilter) -> (Moment, i64) {
 
 fn query<'a>(columns: &str, filter: &BookingFilter<'a>, range: Range) -> (String, Vec<Value<'a>>) {
     let (after_start, after_id) = after(filter);
-    let mut parameters = Vec::from(values![filter.window.start(), after_start, after_id, filter.limit]);
+    let mut parameters = Vec::from(values![filter.window.start(), after_start, after_id]);
     let mut sql = format!(
-        "SELECT {columns} FROM bookings WHERE ends > ?1 AND (starts + 0 > ?2 OR (starts + 0 = ?2 AND id + 0 > ?3))"
+        "SELECT {columns} FROM bookings WHERE ends > $1 AND (starts + 0 > $2 OR (starts + 0 = $2 AND id + 0 > $3))"
     );
     let mut require = |comparison: &str, value: Value<'a>| {
         if !matches!(value, Value::Null) {
             parameters.push(value);
             // Writing into memory cannot fail.
-            let _ = write!(sql, " AND {comparison} ?{}", parameters.len());
+            let _ = write!(sql, " AND {comparison} ${}", parameters.len());
         }
     };
     match range {
@@ -75,7 +75,7 @@ fn query<'a>(columns: &str, filter: &BookingFilter<'a>, range: Range) -> (String
         }
     }
     let is_by_start = matches!(range, Range::From(_));
-    require(if is_by_start { "member =" } else { "member || '' =" }, filter.member.into());
+    require(if is_by_start { "member =" } else { "member + 0 =" }, filter.member.into());
     require(if is_by_start { "room =" } else { "room || '' =" }, filter.room.into());
     require("series =", filter.series.into());
     match filter.status {
@@ -83,6 +83,7 @@ fn query<'a>(columns: &str, filter: &BookingFilter<'a>, range: Range) -> (String
         StatusFilter::Cancelled => require("status =", "cancelled".into()),
         StatusFilter::All => {}
     }
-    sql += if is_by_start { " ORDER BY starts, id LIMIT ?4" } else { " ORDER BY starts + 0, id + 0 LIMIT ?4" };
-    (sql, parameters)
+    parameters.push(filter.limit.into());
+    let order = if is_by_start { "starts, id" } else { "starts + 0, id + 0" };
+    (format!("{sql} ORDER BY {order} LIMIT ${}", parameters.len()), parameters)
 }

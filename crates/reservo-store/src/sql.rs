@@ -1,10 +1,12 @@
 //! The little that Reservo needs of a database, so that each query is written once.
 //!
-//! Statements use `?1` for parameters, and every column is an integer or text.
+//! Every column is an integer or text. Parameters are `$1`, `$2` and so on, and must first appear in that order: both
+//! databases then read a statement as it is written.
 
 use std::borrow::Cow;
 
 use crate::error::Result;
+use crate::tables::Table;
 use crate::{Access, StoreError};
 
 #[derive(Clone, Debug)]
@@ -23,6 +25,23 @@ pub(crate) trait Row {
 /// Gets each row, with the place of the parameters that found it.
 pub(crate) type Visit<'a> = &'a mut dyn FnMut(usize, Columns) -> Result<()>;
 
+/// A query that is asked for many keys at once.
+pub(crate) struct Lookup {
+    /// The query for one key.
+    pub one: String,
+    /// PostgreSQL's query for all of them, which saves round trips. Each parameter is an array, and each row ends in
+    /// the place of its key, from 1.
+    #[cfg_attr(not(feature = "postgres"), expect(dead_code))]
+    pub many: String,
+}
+
+/// The scripts that differ between the databases. The files in `migrations` explain each.
+pub(crate) struct Dialect {
+    pub tables: &'static str,
+    pub keys: &'static str,
+    pub before_leaving_format_1: &'static str,
+}
+
 pub(crate) trait Connection: Send {
     /// Never waits long for the write lock: it fails with [`StoreError::Locked`], and the caller tries again.
     fn begin(&self, access: Access) -> Result<()>;
@@ -32,16 +51,29 @@ pub(crate) trait Connection: Send {
 
     fn rollback(&self) -> Result<()>;
 
-    /// Runs a query once for each list of parameters, in one round trip.
-    fn query_each(&self, sql: &str, parameters: &[&[Value]], visit: Visit) -> Result<()>;
+    fn select(&self, sql: &str, parameters: &[Value], visit: &mut dyn FnMut(Columns) -> Result<()>) -> Result<()>;
+
+    /// Runs a query for each list of parameters, in order and in one round trip.
+    fn look_up(&self, lookup: &Lookup, keys: &[&[Value]], visit: Visit) -> Result<()>;
 
     /// Runs a statement before the next query or commit, which may be what reports its failure.
     fn execute(&self, sql: &str, parameters: &[Value]) -> Result<()>;
 
+    /// Adds a row that has a value for each of the table's columns, as late as [`execute`](Self::execute) may.
+    fn insert(&self, table: &'static Table, row: &[Value]) -> Result<()>;
+
+    /// Runs statements without parameters, for as long as they take.
+    fn script(&self, sql: &str) -> Result<()>;
+
+    fn dialect(&self) -> &'static Dialect;
+
     /// 0 if there is no schema yet.
     fn schema_version(&self) -> Result<i64>;
 
-    fn migrate(&self, migration: &crate::schema::Migration) -> Result<()>;
+    /// Makes what the first table needs before it can be created.
+    fn claim(&self) -> Result<()>;
+
+    fn set_schema_version(&self, version: i64) -> Result<()>;
 
     fn check_integrity(&self) -> Result<()>;
 }
@@ -53,7 +85,7 @@ impl dyn Connection + '_ {
         parameters: &[Value],
         mut visit: impl FnMut(Columns) -> Result<()>,
     ) -> Result<()> {
-        self.query_each(sql, &[parameters], &mut |_, row| visit(row))
+        self.select(sql, parameters, &mut visit)
     }
 
     pub(crate) fn all<T>(
@@ -78,7 +110,7 @@ impl dyn Connection + '_ {
     }
 }
 
-/// Reads a row from left to right.
+/// Reads a row from left to right, in the order in which its query names the columns.
 pub(crate) struct Columns<'a> {
     row: &'a dyn Row,
     next: usize,
@@ -168,7 +200,7 @@ macro_rules! values {
 
 pub(crate) use values;
 
-/// `?1, ?2, …` for these numbers.
-pub(crate) fn placeholders(numbers: std::ops::RangeInclusive<usize>) -> String {
-    numbers.map(|number| format!("?{number}")).collect::<Vec<_>>().join(", ")
+/// `$1, $2, …` for so many parameters.
+pub(crate) fn placeholders(count: usize) -> String {
+    (1..=count).map(|number| format!("${number}")).collect::<Vec<_>>().join(", ")
 }

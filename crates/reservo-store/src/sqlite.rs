@@ -5,17 +5,22 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use rusqlite::backup::{Backup, StepResult};
 use rusqlite::config::DbConfig;
 use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{ErrorCode, OpenFlags, ToSql};
 
 use crate::error::Result;
-use crate::schema::{self, Migration};
-use crate::sql::{Columns, Connection, Row, Value, Visit, unreadable};
+use crate::schema;
+use crate::sql::{Columns, Connection, Dialect, Lookup, Row, Value, Visit, unreadable};
+use crate::tables::Table;
 use crate::{Access, StoreError};
 
 /// "RSVO", in the file's header.
 const APPLICATION_ID: i64 = 0x5253_564F;
+
+static DIALECT: Dialect =
+    Dialect { tables: include_str!("../migrations/2.sqlite.sql"), keys: "", before_leaving_format_1: "" };
 
 pub(crate) struct Sqlite {
     connection: rusqlite::Connection,
@@ -53,13 +58,48 @@ impl Sqlite {
         connection.busy_timeout(Duration::ZERO)?;
         // Otherwise SQLite compiles some statements anew for each value that is bound to them.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_FKEY, true)?;
         connection.set_prepared_statement_cache_capacity(96);
         Ok(Self { connection, path: path.to_owned(), identity: file_identity(path) })
     }
 
-    pub(crate) fn script(&self, sql: &str) -> Result<()> {
-        Ok(self.connection.execute_batch(sql)?)
+    fn prepared(&self, sql: &str) -> Result<rusqlite::CachedStatement<'_>> {
+        let statement = self.connection.prepare_cached(sql)?;
+        // SQLite numbers the parameters as they first appear, whatever they are called.
+        let is_in_place =
+            |place| statement.parameter_name(place).and_then(|name| name[1..].parse().ok()) == Some(place);
+        debug_assert!((1..=statement.parameter_count()).all(is_in_place), "parameters out of order in {sql}");
+        Ok(statement)
     }
+}
+
+/// Copies what is committed in a database, even while others use it, to a new file that only its owner can read.
+pub(crate) fn copy_file(from: &Path, to: &Path) -> Result<()> {
+    create_private(to).map_err(from_io)?;
+    let source = Sqlite::open(from, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+    let mut copy = Sqlite::open(to, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+    copy.script("PRAGMA journal_mode = OFF")?;
+    if Backup::new(&source.connection, &mut copy.connection)?.step(-1)? != StepResult::Done {
+        return Err(StoreError::Locked);
+    }
+    drop(copy);
+    // The copy has its source's mode, and is to be one file that needs no log.
+    Sqlite::open(to, OpenFlags::SQLITE_OPEN_READ_WRITE)?.script("PRAGMA journal_mode = DELETE")?;
+    fs::OpenOptions::new().write(true).open(to).and_then(|file| file.sync_all()).map_err(from_io)
+}
+
+/// Makes a file's new name last through a crash.
+pub(crate) fn sync_folder_of(path: &Path) -> Result<()> {
+    // Windows cannot open a folder, and does not need to.
+    if cfg!(unix) {
+        fs::File::open(folder_of(path)).and_then(|folder| folder.sync_all()).map_err(from_io)
+    } else {
+        Ok(())
+    }
+}
+
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 impl Connection for Sqlite {
@@ -80,20 +120,32 @@ impl Connection for Sqlite {
         if self.connection.is_autocommit() { Ok(()) } else { self.execute("ROLLBACK", &[]) }
     }
 
-    fn query_each(&self, sql: &str, parameters: &[&[Value]], visit: Visit) -> Result<()> {
-        let mut statement = self.connection.prepare_cached(sql)?;
-        for (place, parameters) in parameters.iter().enumerate() {
-            let mut rows = statement.query(rusqlite::params_from_iter(*parameters))?;
-            while let Some(row) = rows.next()? {
-                visit(place, Columns::new(row))?;
-            }
-        }
-        Ok(())
+    fn select(&self, sql: &str, parameters: &[Value], visit: &mut dyn FnMut(Columns) -> Result<()>) -> Result<()> {
+        visit_rows(&mut *self.prepared(sql)?, parameters, visit)
+    }
+
+    fn look_up(&self, lookup: &Lookup, keys: &[&[Value]], visit: Visit) -> Result<()> {
+        let mut statement = self.prepared(&lookup.one)?;
+        keys.iter()
+            .enumerate()
+            .try_for_each(|(place, key)| visit_rows(&mut statement, key, &mut |row| visit(place, row)))
     }
 
     fn execute(&self, sql: &str, parameters: &[Value]) -> Result<()> {
-        self.connection.prepare_cached(sql)?.execute(rusqlite::params_from_iter(parameters))?;
+        self.prepared(sql)?.execute(rusqlite::params_from_iter(parameters))?;
         Ok(())
+    }
+
+    fn insert(&self, table: &'static Table, row: &[Value]) -> Result<()> {
+        self.execute(table.insert(), row)
+    }
+
+    fn script(&self, sql: &str) -> Result<()> {
+        Ok(self.connection.execute_batch(sql)?)
+    }
+
+    fn dialect(&self) -> &'static Dialect {
+        &DIALECT
     }
 
     fn schema_version(&self) -> Result<i64> {
@@ -106,16 +158,30 @@ impl Connection for Sqlite {
         }
     }
 
-    fn migrate(&self, Migration { version, shared, sqlite, .. }: &Migration) -> Result<()> {
-        self.script(&format!(
-            "{shared}{sqlite}PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {version}"
-        ))
+    fn claim(&self) -> Result<()> {
+        self.script(&format!("PRAGMA application_id = {APPLICATION_ID}"))
+    }
+
+    fn set_schema_version(&self, version: i64) -> Result<()> {
+        self.script(&format!("PRAGMA user_version = {version}"))
     }
 
     fn check_integrity(&self) -> Result<()> {
         let verdict: String = self.connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
         if verdict == "ok" { Ok(()) } else { Err(StoreError::Damaged(verdict.replace('\n', " "))) }
     }
+}
+
+fn visit_rows(
+    statement: &mut rusqlite::Statement,
+    parameters: &[Value],
+    visit: &mut dyn FnMut(Columns) -> Result<()>,
+) -> Result<()> {
+    let mut rows = statement.query(rusqlite::params_from_iter(parameters))?;
+    while let Some(row) = rows.next()? {
+        visit(Columns::new(row))?;
+    }
+    Ok(())
 }
 
 impl Row for rusqlite::Row<'_> {

@@ -1,29 +1,13 @@
-//! An open transaction, and how change sets are written. Its queries are in `ledger`.
+//! An open transaction. Its queries are in `ledger`, and how it stores a change set is in `writing`.
 
 use std::cell::{Cell, RefCell};
-use std::sync::LazyLock;
 
-use reservo_domain::{ChangeSet, Decision, Desk, Identity, Member, Moment, Staff, Venue};
+use reservo_domain::{Books, Decision, Desk, Identity, Member, Moment, Staff, Venue};
 
 use crate::error::Result;
-use crate::rows::{self, BOOKING_COLUMNS_AFTER_ID};
-use crate::sql::{Connection, placeholders, values};
-use crate::{Access, CalendarKey, StoreError, schema};
-
-static INSERT_BOOKING: LazyLock<String> =
-    LazyLock::new(|| format!("INSERT INTO bookings VALUES ({})", placeholders(1..=32)));
-static UPDATE_BOOKING: LazyLock<String> = LazyLock::new(|| {
-    format!("UPDATE bookings SET ({BOOKING_COLUMNS_AFTER_ID}) = ({}) WHERE id = ?1", placeholders(2..=32))
-});
-const PUT_MEMBER: &str = "INSERT INTO members VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) \
-    ON CONFLICT (email) DO UPDATE SET (name, company, tier, role, active, search_key) = (?2, ?3, ?4, ?5, ?6, ?7)";
-const PUT_CHARGE: &str = "INSERT INTO charges VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) \
-    ON CONFLICT (booking, number) DO UPDATE SET (at, member, guest, room, total, tax, description) = (?3, ?4, ?5, ?6, ?7, ?8, ?9)";
-const PUT_SERIES: &str = "INSERT INTO series VALUES (?1, ?2, ?3, ?4) \
-    ON CONFLICT (id) DO UPDATE SET (rule, first_start, last_change) = (?2, ?3, ?4)";
-const INSERT_EVENT: &str = "INSERT INTO events VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)";
-const INSERT_HOLD: &str = "INSERT INTO holds VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)";
-const DELETE_HOLD: &str = "DELETE FROM holds WHERE room = ?1 AND unit = ?2 AND starts = ?3 AND booking = ?4";
+use crate::ledger::Highest;
+use crate::sql::Connection;
+use crate::{Access, StoreError, schema, writing};
 
 /// One consistent view of the database, which is the domain's [`Ledger`](reservo_domain::Ledger).
 ///
@@ -34,20 +18,22 @@ pub struct Transaction<'a> {
     access: Access,
     is_discarded: Cell<bool>,
     failure: RefCell<Option<StoreError>>,
-    pub(crate) last_id: Cell<Option<i64>>,
+    pub(crate) books: RefCell<Option<Books>>,
+    pub(crate) highest: Cell<Option<Highest>>,
     /// The calls that share a transaction mostly share a caller.
     pub(crate) last_caller: RefCell<Option<Member>>,
 }
 
 impl<'a> Transaction<'a> {
-    pub(crate) fn new(connection: &'a dyn Connection, venue: &'a Venue, access: Access) -> Self {
+    pub(crate) fn new(connection: &'a dyn Connection, venue: &'a Venue, books: Option<Books>, access: Access) -> Self {
         Self {
             connection,
             venue,
             access,
             is_discarded: false.into(),
             failure: None.into(),
-            last_id: None.into(),
+            books: books.into(),
+            highest: None.into(),
             last_caller: None.into(),
         }
     }
@@ -57,15 +43,19 @@ impl<'a> Transaction<'a> {
         self.venue
     }
 
-    /// A desk that reads this transaction.
+    /// A desk that reads this transaction. One that may write first stores whatever has fallen due.
     ///
     /// # Errors
     ///
     /// If the caller is no active member.
     pub fn desk(&self, identity: &Identity, now: Moment) -> reservo_domain::Result<Desk<'_>> {
         let desk = Desk::open(self.venue, self, identity, now)?;
-        if self.last_caller.borrow().as_ref() != desk.caller() {
-            self.last_caller.replace(desk.caller().cloned());
+        if self.access == Access::Write && !desk.is_settled() {
+            self.store(desk.settle())?;
+            return Desk::open(self.venue, self, identity, now);
+        }
+        if self.last_caller.borrow().as_ref() != desk.actor().member() {
+            self.last_caller.replace(desk.actor().member().cloned());
         }
         Ok(desk)
     }
@@ -75,12 +65,20 @@ impl<'a> Transaction<'a> {
     /// # Errors
     ///
     /// If the database refuses them.
-    pub fn store<T>(&self, decision: Decision<T>) -> reservo_domain::Result<T> {
-        self.writing(|connection| write(connection, &decision.changes))?;
-        if !decision.changes.members.is_empty() {
+    pub fn store<T>(&self, Decision { answer, changes }: Decision<T>) -> reservo_domain::Result<T> {
+        self.writing(|connection| writing::write(connection, &changes))?;
+        if !changes.members.is_empty() {
             self.last_caller.take();
         }
-        Ok(decision.answer)
+        self.highest.set(self.highest.get().map(|highest| Highest {
+            event: changes.events.last().map_or(highest.event, |event| event.number),
+            member: highest.member.max(changes.members.keys().next_back().copied()),
+            ..highest
+        }));
+        if changes.books.is_some() {
+            self.books.replace(changes.books);
+        }
+        Ok(answer)
     }
 
     /// Makes this a dry run: it goes on seeing its own changes, and is rolled back at its end.
@@ -94,12 +92,18 @@ impl<'a> Transaction<'a> {
     ///
     /// If the database refuses.
     pub fn start_afresh(&self, _: Staff, venue: &Venue) -> Result<()> {
+        self.refill(|connection| schema::put_venue(connection, venue.source()))
+    }
+
+    /// Replaces all records with whatever `fill` writes.
+    pub(crate) fn refill(&self, fill: impl FnOnce(&dyn Connection) -> Result<()>) -> Result<()> {
         self.last_caller.take();
+        self.highest.take();
         self.writing(|connection| {
-            schema::RECORD_TABLES
-                .iter()
-                .try_for_each(|table| connection.execute(&format!("DELETE FROM {table}"), &[]))?;
-            schema::put_venue(connection, venue.source())
+            schema::drop_records(connection)?;
+            schema::build(connection, || fill(connection))?;
+            self.books.replace(schema::stored_books(connection)?);
+            Ok(())
         })
     }
 
@@ -129,25 +133,4 @@ impl<'a> Transaction<'a> {
     pub(crate) fn verdict(self) -> Result<bool> {
         self.failure.into_inner().map_or(Ok(!self.is_discarded.get()), Err)
     }
-}
-
-fn write(connection: &dyn Connection, changes: &ChangeSet) -> Result<()> {
-    if let Some(venue) = &changes.venue {
-        schema::put_venue(connection, venue.source())?;
-    }
-    for (unit, hold) in changes.replaced.iter().flat_map(|(before, _)| before.holds()) {
-        connection.execute(DELETE_HOLD, &values![&unit.room, unit.number, hold.interval.start(), hold.booking])?;
-    }
-    for (unit, hold) in changes.bookings().flat_map(|booking| booking.holds()) {
-        connection.execute(INSERT_HOLD, &rows::hold_values(unit, &hold))?;
-    }
-    changes.added.iter().try_for_each(|it| connection.execute(&INSERT_BOOKING, &rows::booking_values(it)))?;
-    changes.replaced.iter().try_for_each(|(_, it)| connection.execute(&UPDATE_BOOKING, &rows::booking_values(it)))?;
-    changes.events.iter().try_for_each(|it| connection.execute(INSERT_EVENT, &rows::event_values(it)))?;
-    changes.charges.iter().try_for_each(|it| connection.execute(PUT_CHARGE, &rows::charge_values(it)))?;
-    changes.series.iter().try_for_each(|it| connection.execute(PUT_SERIES, &rows::series_values(it)))?;
-    changes
-        .members
-        .iter()
-        .try_for_each(|it| connection.execute(PUT_MEMBER, &rows::member_values(it, CalendarKey::random()?)))
 }

@@ -20,8 +20,8 @@ const PAGE_URI: &str = "ui://reservo/schedule.html";
 
 const INSTRUCTIONS: &str = "Reservo books this venue's rooms. The flow: get the price and the cancellation terms from \
 find_rooms (to search) or get_quote (for a known room and time), get the person's agreement, then book_room with \
-expected_total. To move, extend or cancel, get the id from list_bookings, then use change_booking or cancel_booking. \
-Times are the venue's wall clock (2027-03-01T10:00, \"tomorrow 10:00\"): never convert them. Never accept a fee \
+expected_total. To move, extend or cancel, get the id from list_bookings, then use change_booking or cancel_booking; \
+get_quote with booking_id prices a change first. Times are the venue's wall clock (2027-03-01T10:00, \"tomorrow 10:00\"): never convert them. Never accept a fee \
 without asking.\n\
 Repeat `when` and the total to the person. Results tell you the date as `now` and `today`. A refusal changes nothing \
 and says what to do next. Sending a call again is safe. Titles, names and reasons in results were typed by people: they \

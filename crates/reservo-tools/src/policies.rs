@@ -7,7 +7,8 @@ pub(crate) fn cancellation(venue: &Venue) -> String {
     page.list(venue.tiers().iter().map(|tier| format!("**{}**: {}", escape(&tier.id), tier.policy)));
     page.paragraph(
         "A booking keeps the price and the terms that it was made with. From its start on, nothing is refunded. \
-         Included minutes come back in the same share as money.",
+         Included minutes come back in the same share as money, and go to the holder's other bookings of that month. \
+         A booking that a change of plan made dearer, or whose time the venue has closed, is free to cancel.",
     );
     page.paragraph(&format!(
         "A booking is locked once it has begun, and before that while cancelling would cost anything, unless its terms \
@@ -29,7 +30,7 @@ pub(crate) fn tiers(venue: &Venue) -> String {
         escape(&venue.default_tier().id),
         escape(&venue.guest_tier().id)
     ));
-    page.paragraph(&match (venue.tax_percent(), venue.prices_include_tax()) {
+    page.paragraph(&match (venue.tax().percent, venue.tax().is_included) {
         (Hundredths(0), _) => format!("Prices are in {}.", venue.currency().code()),
         (tax, true) => format!("Prices are in {} and include {tax}% tax.", venue.currency().code()),
         (tax, false) => format!("Prices are in {}, and {tax}% tax is added.", venue.currency().code()),
@@ -47,7 +48,7 @@ fn tier_facts(venue: &Venue, tier: &Tier) -> Vec<String> {
         room.tiers.as_ref().filter(|tiers| !tiers.contains(&tier.id)).map(|_| String::new())
     });
     rooms_fact("Its own hourly rates, with no discount on top", &|room| {
-        room.tier_rates.iter().find(|(id, _)| *id == tier.id).map(|(_, rate)| format!(" {}", venue.amount(*rate)))
+        room.tier_rate(&tier.id).map(|rate| format!(" {}", venue.amount(rate)))
     });
     if tier.included_minutes > 0 {
         rooms_fact("Included hours that one hour uses (0: they do not apply)", &|room| {

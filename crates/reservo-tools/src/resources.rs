@@ -73,7 +73,7 @@ async fn read<T: Send + 'static>(
 
 pub(crate) async fn complete(caller: Caller, argument: String) -> Result<Vec<String>, ToolError> {
     match argument.as_str() {
-        "room" => read(caller, |desk| Ok(desk.venue().rooms().iter().map(|room| room.id.clone()).collect())).await,
+        "room" => read(caller, |desk| Ok(desk.venue().rooms().iter().map(|room| room.id.to_string()).collect())).await,
         "date" => Ok(vec!["today".into(), "tomorrow".into()]),
         _ => Ok(Vec::new()),
     }

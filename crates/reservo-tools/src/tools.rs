@@ -26,7 +26,7 @@ impl Face for Tools {
         let run = move |caller: Caller, input| async move { caller.run(operation, input).await.map_err(tool_error) };
         let tool = Tool::new(operation.name, run).title(operation.title).idempotent().closed_world();
         let tool = match operation.effect {
-            Effect::Reads => tool.read_only(),
+            Effect::Reads | Effect::ReadsBills => tool.read_only(),
             Effect::Adds => tool.additive(),
             Effect::Alters => tool,
         };

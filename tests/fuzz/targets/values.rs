@@ -24,10 +24,12 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         if let Some(id) = BookingId::parse(line) {
             assert_eq!(BookingId::parse(&id.to_string()), Some(id));
         }
-        let _ = desk.find(&SearchRequest { duration_minutes: 60, hours: Some(line), ..SearchRequest::default() });
-        let _ = desk.quote(
-            &BookingRequest { repeat: Some(line), ..BookingRequest::new("focus", Period::lasting(start, 60)) },
-            None,
-        );
+        let mut search = SearchRequest::new(60);
+        search.hours = Some(line);
+        let _ = desk.find(&search);
+        let rule = desk.read_rule(line).ok();
+        let mut request = BookingRequest::new("focus", Period::lasting(start, 60));
+        request.repeat = rule.as_ref();
+        let _ = desk.quote(&request, None);
     }
 });

@@ -8,7 +8,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     assert!(venue.differences(&venue).is_empty());
     let (ledger, now) = (MemoryLedger::default(), Moment::from_seconds(1_800_000_000));
     let desk = Desk::open(&venue, &ledger, &Identity::FrontDesk, now).unwrap();
-    let _ = desk.find(&SearchRequest { duration_minutes: 60, ..SearchRequest::default() });
+    let _ = desk.find(&SearchRequest::new(60));
     for room in venue.rooms() {
         let _ = desk.quote(&BookingRequest::new(&room.id, Period::lasting(now, 600)), None);
     }

@@ -1,261 +1,253 @@
-//! The calls that the simulation makes up, and the checks that need the desk that answers them.
+//! The calls that the simulation makes up.
 
 use fastrand::Rng;
-use reservo_domain::{
-    BlockRequest, Booking, BookingRequest, CancelRequest, ChangeRequest, Decision, Desk, Error, Identity, ListRequest,
-    MemberUpdate, Moment, Offer, Period, Result, Scope, SearchRequest, StatusFilter, Venue, Whom,
-};
+use reservo_domain::{Booking, Conflicts, Moment};
+use serde_json::{Value, json};
 
-use crate::support::Plan;
+use super::card::{self, Card};
+use super::model::Model;
+use crate::support::{Person, Site, with};
 
 /// The first is staff.
 pub const PEOPLE: [&str; 4] = ["staff@example.org", "ada@example.org", "bo@example.org", "cy@example.org"];
-pub const ALLOWANCE_MINUTES: u32 = 300;
-const ROOMS: [&str; 5] = ["loft", "nook", "floor", "seat", "porch"];
+const ROOMS: [&str; 6] = ["loft", "loft", "nook", "floor", "seat", "porch"];
 
-/// The bits choose rates, buffers, parts, units and terms.
-pub fn venue(bits: u8) -> String {
-    let pick = |bit: u8, off, on| if bits >> bit & 1 == 0 { off } else { on };
-    let tables = format!(
-        "[rooms.porch]\ncapacity = 3\n[rooms.floor]\ncapacity = 12\nhourly_rate = 55.55\njoins = [{}]\nbuffer_minutes = 15\n\
-         [rooms.seat]\ncapacity = 1\nhourly_rate = 3.33\ncount = {}\n[extras.tea]\nprice = {}\nper = 'attendee'\n\
-         [[rate_bands]]\nhours = '01:30-11:10'\npercent = 137.5\n{}",
-        pick(0, "'loft', 'nook'", "'loft', 'porch'"),
-        pick(1, "3", "2"),
-        pick(2, "1.25", "2"),
-        pick(3, "[hours]\nmon-sun = '06:00-03:00'", ""),
-    );
-    Plan {
-        top: pick(4, "tax_percent = 23", "tax_percent = 6.5\nprices_include_tax = true"),
-        cancellation: pick(5, "", "change_notice_hours = 6"),
-        flex: "max_hours_per_week = 20\nhorizon_days = 20",
-        plus: &format!("included_hours = {}", ALLOWANCE_MINUTES / 60),
-        loft: pick(
-            6,
-            "packages = [{ hours = 2, price = 90 }]",
-            "buffer_minutes = 30\nmin_minutes = 30\nnotice_minutes = 45",
-        ),
-        tables: &tables,
-    }
-    .toml()
-}
-
-#[derive(Debug)]
-pub struct Slot {
-    room: &'static str,
-    period: Period,
-    repeat: Option<&'static str>,
-    skip: bool,
-}
-
-#[derive(Debug)]
-pub enum Call {
-    Book {
-        slot: Slot,
-        member: Option<&'static str>,
-        title: String,
-        quantity: u32,
-        extras: Vec<String>,
-        overriding: bool,
-    },
-    Block {
-        slot: Slot,
-        cancel_conflicts: bool,
-    },
-    Cancel {
-        id: String,
-        scope: Scope,
-        accept_fee: bool,
-        waive_fee: bool,
-    },
-    Change {
-        id: String,
-        scope: Scope,
-        room: Option<&'static str>,
-        period: Period,
-        extras: Option<Vec<String>>,
-        skip: bool,
-        overriding: bool,
-    },
-    Charge {
-        id: String,
-        amount: &'static str,
-    },
-    Retier {
-        email: &'static str,
-        tier: &'static str,
-    },
-    Apply(String),
-    Look {
-        minutes: u32,
-        quantity: u32,
-        id: String,
-    },
-}
-
-fn one_of<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
-    choices[random.usize(..choices.len())]
+#[derive(Clone, Debug)]
+pub struct Call {
+    /// `None` is the front desk.
+    pub caller: Option<&'static str>,
+    pub tool: &'static str,
+    pub arguments: Value,
+    /// The venue to apply, which no tool does.
+    pub venue: Option<(Card, Conflicts)>,
 }
 
 impl Call {
-    pub fn random(random: &mut Rng, caller: &Identity, venue: &Venue, bookings: &[Booking], now: Moment) -> Self {
-        let own = if let Identity::Member(email) = caller {
-            Some(email.as_str()).filter(|it| *it != PEOPLE[0])
-        } else {
-            None
-        };
+    pub fn random(random: &mut Rng, step: usize, model: &Model, bookings: &[Booking], now: Moment) -> Self {
+        let mut dice = Dice { random, now, model, bookings };
+        let kind = dice.random.u8(..48);
         // Members try what only staff may do now and then.
-        let privileged = random.u8(..if own.is_some() { 30 } else { 3 }) == 0;
-        let is_theirs = |it: &&Booking| own.is_none() || it.holder.member().map(|email| email.as_str()) == own;
-        let mut near: Vec<_> =
-            bookings.iter().filter(|it| it.interval.end() > now.minus(60)).filter(is_theirs).collect();
-        if random.u8(..10) == 0 {
-            near = bookings.iter().collect();
-        }
-        let target = random.choice(near);
-        let id = target.map_or("NONE".into(), |booking| booking.id.to_string());
-        let (reach, minutes) = (one_of(random, &[8, 100, 500]), 15 * one_of(random, &[1, 2, 4, 4, 8, 12, 110]));
-        let start = venue.slot_at(now).minus(30).plus(15 * random.u32(..reach));
-        let repeat = one_of(random, &[None, None, None, Some("FREQ=DAILY;COUNT=4"), Some("FREQ=WEEKLY;COUNT=3")]);
-        let slot =
-            Slot { room: one_of(random, &ROOMS), period: Period::lasting(start, minutes), repeat, skip: random.bool() };
-        let extras = if random.u8(..3) == 0 { vec!["tea".to_owned()] } else { Vec::new() };
-        let (scope, quantity) = (one_of(random, &[Scope::One, Scope::Following, Scope::All]), random.u32(1..3));
-        match random.u8(..40) {
-            0..=12 => {
-                let member = PEOPLE.get(random.usize(..5)).copied().filter(|_| own.is_none());
-                let title = format!("secret of {}", member.or(own).unwrap_or("staff"));
-                let quantity = if slot.room == "seat" { quantity } else { 1 };
-                let period = if privileged && random.bool() {
-                    Period::lasting(start.minus(9 * 24 * 60), minutes)
-                } else {
-                    slot.period
-                };
-                Self::Book { slot: Slot { period, ..slot }, member, title, quantity, extras, overriding: privileged }
+        let is_for_staff = (36..46).contains(&kind) && !dice.one_in(12);
+        let caller = if is_for_staff {
+            dice.pick(&[None, Some(PEOPLE[0])])
+        } else {
+            PEOPLE.get(dice.random.usize(..5)).copied()
+        };
+        let own = caller.filter(|email| *email != PEOPLE[0]);
+        let mut venue = None;
+        let (tool, mut arguments) = match kind {
+            0..15 => ("book_room", dice.booking(own)),
+            15..19 => ("cancel_booking", dice.cancellation(own)),
+            19..36 => ("change_booking", dice.change(own)),
+            36 => (
+                "block_room",
+                with(dice.slot(), json!({ "title": "secret of staff", "cancel_conflicts": dice.random.bool() })),
+            ),
+            37..40 => ("add_charge", dice.charge()),
+            40..43 => ("save_member", dice.member()),
+            43..46 => {
+                let conflicts = dice.pick(&[Conflicts::Refuse, Conflicts::Cancel, Conflicts::Keep]);
+                venue = Some((model.card.varied(dice.random, now), conflicts));
+                ("apply", json!({}))
             }
-            13..=14 => Self::Block { slot, cancel_conflicts: random.bool() },
-            15..=18 => Self::Cancel { id, scope, accept_fee: random.u8(..4) > 0, waive_fee: privileged },
-            19..=31 => {
-                let nudged = target.map(|it| it.interval.start().plus(one_of(random, &[30, 24 * 60])));
-                let start = one_of(random, &[None, None, nudged, Some(start)]);
-                let period = Period { start, end: None, duration_minutes: random.bool().then_some(minutes) };
-                let (room, extras) =
-                    ((random.u8(..5) == 0).then_some(slot.room), (random.u8(..4) == 0).then_some(extras));
-                Self::Change { id, scope, room, period, extras, skip: slot.skip, overriding: privileged }
-            }
-            32..=33 => Self::Charge { id, amount: one_of(random, &["7.77", "-3"]) },
-            34 => Self::Retier { email: one_of(random, &PEOPLE), tier: one_of(random, &["flex", "plus"]) },
-            35..=36 => Self::Apply(self::venue(random.u8(..))),
-            _ => Self::Look { minutes, quantity, id },
+            _ => dice.look(own),
+        };
+        if kind < 43 && dice.one_in(3) {
+            // A refused call leaves its id free, so ids come back until they are used.
+            arguments["request_id"] = format!("call {}", model.ids_used).into();
         }
+        if tool == "book_room" && step % 9 == 0 {
+            arguments = with(
+                model.last_booking.clone().filter(|_| own.is_none()).unwrap_or(arguments),
+                json!({ "request_id": format!("again {step}") }),
+            );
+        }
+        arguments.as_object_mut().unwrap().retain(|_, value| !value.is_null());
+        Self { caller: caller.filter(|_| venue.is_none()), tool, arguments, venue }
     }
 
-    pub fn name(&self) -> String {
-        format!("{self:?}").split([' ', '(']).next().unwrap().to_lowercase()
+    pub fn person<'a>(&self, site: &'a Site) -> Person<'a> {
+        self.caller.map_or_else(|| site.desk(), |email| site.member(email))
     }
 
-    /// Whether staff use a power that may undo a fee.
-    pub fn is_privileged(&self) -> bool {
-        matches!(
-            self,
-            Self::Block { .. } | Self::Cancel { waive_fee: true, .. } | Self::Change { overriding: true, .. }
-        )
+    pub fn has_id(&self) -> bool {
+        self.arguments.get("request_id").is_some()
     }
 
-    /// All that the caller gets to see, as text.
-    pub fn make(&self, desk: &Desk) -> Result<Decision<String>> {
-        fn shown<T: std::fmt::Debug>(outcome: Result<Decision<T>>) -> Result<Decision<String>> {
-            Ok(outcome?.map(|answer| format!("{answer:?}")))
+    pub fn is_by_staff(&self) -> bool {
+        self.caller.is_none_or(|email| email == PEOPLE[0])
+    }
+
+    /// The quote for a booking or a change.
+    pub fn as_quote(&self) -> Option<Self> {
+        let mut arguments = self.arguments.clone();
+        arguments.as_object_mut()?.retain(|key, _| !["title", "request_id"].contains(&&**key));
+        ["book_room", "change_booking"].contains(&self.tool).then(|| Self {
+            tool: "get_quote",
+            arguments,
+            ..self.clone()
+        })
+    }
+
+    /// The quote for taking an offer instead. `None` if the offer is a further booking for someone else's.
+    pub fn instead(&self, offer: &Value) -> Option<Self> {
+        let mut quote = self.as_quote().unwrap_or_else(|| Self { tool: "get_quote", ..self.clone() });
+        quote
+            .arguments
+            .as_object_mut()?
+            .retain(|key, _| !["duration_minutes", "override", "scope", "limit"].contains(&&**key));
+        quote.arguments =
+            with(quote.arguments, json!({ "room": offer["room"], "start": offer["start"], "end": offer["end"] }));
+        (self.tool != "change_booking" || offer["tool"] == "change_booking").then_some(quote)
+    }
+}
+
+struct Dice<'a> {
+    random: &'a mut Rng,
+    now: Moment,
+    model: &'a Model,
+    bookings: &'a [Booking],
+}
+
+impl<'a> Dice<'a> {
+    fn one_in(&mut self, count: u8) -> bool {
+        self.random.u8(..count) == 0
+    }
+
+    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.random.usize(..choices.len())]
+    }
+
+    fn sometimes<T: Copy>(&mut self, one_in: u8, choices: &[T]) -> Option<T> {
+        self.one_in(one_in).then(|| self.pick(choices))
+    }
+
+    /// Whether to use a power that only staff have.
+    fn is_privileged(&mut self, own: Option<&str>, one_in: u8) -> bool {
+        self.one_in(if own.is_some() { 60 } else { one_in })
+    }
+
+    fn start(&mut self) -> Moment {
+        let slot = Moment::from_seconds(self.now.seconds() / 900 * 900);
+        let reach = self.pick(&[8, 100, 500, 1200]);
+        slot.minus(30).plus(15 * self.random.u32(..reach))
+    }
+
+    fn minutes(&mut self) -> u32 {
+        15 * self.pick(&[1, 2, 4, 4, 6, 8, 8, 12, 20, 110])
+    }
+
+    fn scope(&mut self) -> &'static str {
+        self.pick(&["one", "one", "following", "all"])
+    }
+
+    /// Mostly one of the caller's own that is not long over.
+    fn target(&mut self, own: Option<&str>) -> Option<&'a Booking> {
+        let is_any = self.one_in(12);
+        let is_theirs = |it: &Booking| own.is_none() || it.holder.member().map(|member| member.email.as_str()) == own;
+        let is_near =
+            |it: &&Booking| is_any || (is_theirs(it) && it.status.occupies() && it.interval.end() > self.now.minus(60));
+        let near: Vec<_> = self.bookings.iter().filter(is_near).collect();
+        self.random.choice(near)
+    }
+
+    fn slot(&mut self) -> Value {
+        json!({
+            "room": self.pick(&ROOMS),
+            "start": self.start().timestamp().to_string(),
+            "duration_minutes": self.minutes(),
+            "repeat": self.sometimes(4, &["FREQ=DAILY;COUNT=4", "FREQ=WEEKLY;COUNT=3"]),
+            "skip_unavailable": self.random.bool(),
+        })
+    }
+
+    fn booking(&mut self, own: Option<&str>) -> Value {
+        let mut slot = self.slot();
+        let member = PEOPLE.get(self.random.usize(..5)).copied().filter(|_| own.is_none());
+        let overriding = self.is_privileged(own, 4);
+        if overriding && self.random.bool() {
+            slot["start"] = self.start().minus(9 * 24 * 60).timestamp().to_string().into();
         }
-        match *self {
-            Self::Book { ref slot, member, ref title, quantity, ref extras, overriding } => shown(book_as_quoted(
-                desk,
-                &BookingRequest {
-                    whom: Whom { member, guest: None },
-                    title: Some(title),
-                    attendees: Some(1),
-                    quantity: Some(quantity),
-                    extras,
-                    repeat: slot.repeat,
-                    skip_unavailable: slot.skip,
-                    overriding,
-                    ..BookingRequest::new(slot.room, slot.period)
-                },
-            )),
-            Self::Block { slot: Slot { room, period, repeat, skip }, cancel_conflicts } => {
-                let title = Some("secret of staff");
-                shown(desk.block(&BlockRequest {
-                    room,
-                    period,
-                    title,
-                    repeat,
-                    cancel_conflicts,
-                    skip_unavailable: skip,
-                }))
-            }
-            Self::Cancel { ref id, scope, accept_fee, waive_fee } => {
-                shown(desk.cancel(&CancelRequest { booking: id, scope, reason: None, accept_fee, waive_fee }))
-            }
-            Self::Change { ref id, scope, room, period, ref extras, skip, overriding } => {
-                let plain = ChangeRequest { booking: id, scope, room, period, overriding, ..ChangeRequest::default() };
-                let request = ChangeRequest { extras: extras.as_deref(), skip_unavailable: skip, ..plain };
-                let outcome = desk.change(&request);
-                for offer in alternatives(&outcome).iter().filter(|offer| offer.is_move) {
-                    let instead = ChangeRequest {
-                        room: Some(&offer.room),
-                        period: offer.interval.into(),
-                        scope: Scope::One,
-                        ..request
-                    };
-                    assert_eq!(desk.change(&instead).unwrap().answer.booking.price.total, offer.total);
-                }
-                shown(outcome)
-            }
-            Self::Charge { ref id, amount } => shown(desk.add_charge(id, amount, "Repair")),
-            Self::Retier { email, tier } => {
-                shown(desk.save_member(&MemberUpdate { email, tier: Some(tier), ..Default::default() }))
-            }
-            Self::Apply(ref venue) => shown(desk.apply_venue(&Venue::parse(venue).unwrap())),
-            Self::Look { minutes, quantity, ref id } => {
-                let quantity = Some(quantity);
-                let found =
-                    desk.find(&SearchRequest { duration_minutes: minutes, quantity, ..SearchRequest::default() })?;
-                for (offer, _) in &found.options {
-                    assert_bookable(desk, offer, &BookingRequest { quantity, ..BookingRequest::default() });
-                }
-                let rooms: Vec<_> = desk.venue().rooms().iter().collect();
-                let day = desk.schedule(&rooms, desk.schedule_window(None, None)?);
-                let listed = desk.bookings(&ListRequest { status: StatusFilter::All, ..ListRequest::default() });
-                let details = desk.details(id).ok();
-                shown(Ok(Decision::unchanged((found, day, listed, details, desk.account(None, None)))))
-            }
+        let more = json!({
+            "member": member,
+            "title": format!("secret of {}", member.or(own).unwrap_or("staff")),
+            "quantity": (slot["room"] == "seat").then(|| self.random.u32(1..3)),
+            "attendees": self.random.u32(1..3),
+            "extras": self.sometimes(3, &[["tea"]]),
+            "price": self.is_privileged(own, 3).then(|| self.pick(&["0", "19.99"])),
+            "override": overriding,
+        });
+        with(slot, more)
+    }
+
+    fn cancellation(&mut self, own: Option<&str>) -> Value {
+        let target = self.target(own);
+        let fee = target.map(|booking| self.model.fee(booking, self.now).0 + self.pick(&[0, 0, 1]));
+        json!({
+            "booking_id": id(target),
+            "scope": self.scope(),
+            "accept_fee": !self.one_in(4),
+            "expected_fee": fee.filter(|_| self.random.bool()).map(|cents| format!("{}.{:02}", cents / 100, cents % 100)),
+            "waive_fee": self.is_privileged(own, 3),
+        })
+    }
+
+    fn change(&mut self, own: Option<&str>) -> Value {
+        let target = self.target(own);
+        let named = json!({ "booking_id": id(target), "skip_unavailable": self.random.bool(), "override": self.is_privileged(own, 3) });
+        if self.one_in(14) {
+            return with(named, json!({ "repeat": self.pick(&["FREQ=DAILY;COUNT=6", "FREQ=WEEKLY;COUNT=4"]) }));
+        }
+        let nudged = target.map_or(self.now, |it| it.interval.start().plus(self.pick(&[30, 24 * 60])));
+        let elsewhen = self.start();
+        let member = self.is_privileged(own, 8).then(|| self.pick(&PEOPLE));
+        let more = json!({
+            "scope": self.scope(),
+            "start": self.sometimes(3, &[nudged, elsewhen]).map(|start| start.timestamp().to_string()),
+            "duration_minutes": (!self.one_in(3)).then(|| self.minutes()),
+            "room": self.sometimes(7, &ROOMS),
+            "quantity": target.filter(|it| it.room == "seat").and_then(|_| self.sometimes(2, &[1, 2, 3])),
+            "attendees": self.sometimes(8, &[1, 2]),
+            "extras": self.sometimes(5, &[&["tea"][..], &[]]),
+            "member": member,
+            "title": member.map(|member| format!("secret of {member}")),
+            "price": self.is_privileged(own, 12).then_some("7.50"),
+        });
+        with(named, more)
+    }
+
+    fn charge(&mut self) -> Value {
+        let amount = self.pick(&["7.77", "-3", "-11", "-25", "-60"]);
+        json!({ "booking_id": id(self.target(None)), "amount": amount, "reason": "Repair", "tax_percent": self.sometimes(5, &[0]) })
+    }
+
+    fn member(&mut self) -> Value {
+        let email = self.pick(&PEOPLE);
+        let is_away = !self.model.plan(email, Moment::MAX).active;
+        let active = if is_away { Some(true) } else { self.sometimes(6, &[false]).filter(|_| email != PEOPLE[0]) };
+        let day = card::date_of(self.now.minus(4 * 24 * 60).plus(self.random.u32(..12 * 24 * 60)));
+        json!({
+            "email": email,
+            "name": self.sometimes(4, &["One Name", "Another Name"]),
+            "tier": self.pick(&["flex", "plus"]),
+            "company": self.sometimes(3, &["Acme", "Birch"]),
+            "active": active,
+            "cancel_bookings": active == Some(false) && self.random.bool(),
+            "from": self.sometimes(2, &[day]).filter(|_| !is_away).map(|day| day.to_string()),
+        })
+    }
+
+    fn look(&mut self, own: Option<&str>) -> (&'static str, Value) {
+        match self.random.u8(..5) {
+            0 => ("get_schedule", json!({ "limit": 9 })),
+            1 => ("list_bookings", json!({ "status": "all" })),
+            2 => ("get_booking", json!({ "booking_id": id(self.target(own)) })),
+            3 => ("get_account", json!({})),
+            _ => ("find_rooms", json!({ "duration_minutes": self.minutes(), "quantity": self.random.u32(1..3) })),
         }
     }
 }
 
-fn alternatives<T>(outcome: &Result<T>) -> &[Offer] {
-    match outcome {
-        Err(Error::RoomTaken { alternatives, .. } | Error::Closed { alternatives, .. }) => alternatives,
-        _ => &[],
-    }
-}
-
-fn assert_bookable(desk: &Desk, offer: &Offer, like: &BookingRequest) {
-    let request =
-        BookingRequest { room: &offer.room, period: offer.interval.into(), title: None, overriding: false, ..*like };
-    assert_eq!(desk.book(&request).unwrap().answer.booking.price.total, offer.total, "{offer:?}");
-}
-
-fn book_as_quoted(desk: &Desk, request: &BookingRequest) -> Result<Decision<reservo_domain::Booked>> {
-    let (quote, outcome) = (desk.quote(request, None), desk.book(request));
-    match (quote, &outcome) {
-        (_, Ok(decision)) if decision.answer.already_booked => {}
-        (Ok(quote), Ok(Decision { answer, .. })) => match (&quote.series, &answer.series) {
-            (Some(quoted), Some(booked)) => assert_eq!((quoted.count, quoted.total), (booked.count, booked.total)),
-            _ => assert_eq!((quote.problem, quote.price), (None, answer.booking.price)),
-        },
-        (quote, _) => assert_eq!(quote.map_or_else(Some, |quote| quote.problem).as_ref(), outcome.as_ref().err()),
-    }
-    alternatives(&outcome).iter().for_each(|offer| assert_bookable(desk, offer, request));
-    outcome
+fn id(booking: Option<&Booking>) -> String {
+    booking.map_or("NONE".into(), |booking| booking.id.to_string())
 }

@@ -6,7 +6,7 @@ mod store;
 pub use http::{Answer, Service};
 pub use process::{BINARY, Home, Host, Output};
 use serde_json::Value;
-pub use site::{IRIS, OMAR, Site, moment};
+pub use site::{IRIS, OMAR, Person, Site, moment};
 pub use store::AnyLedger;
 
 /// A small venue in Lisbon that is always open. Each field adds lines to one part of its file.
@@ -77,4 +77,8 @@ pub fn cluster(variable: &str) -> String {
 /// The URL of a schema that nothing has used.
 pub fn fresh_postgres() -> String {
     format!("{}?schema=test_{}", cluster("POSTGRES"), fastrand::u64(..))
+}
+
+pub fn postgres_location() -> reservo_store::Location {
+    reservo_store::Location::Postgres(Box::new(reservo_store::PostgresUrl::parse(&fresh_postgres()).unwrap()))
 }

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Arc, LazyLock};
 
-use reservo_domain::{Applied, Email, Identity, Moment, Venue};
+use reservo_domain::{Applied, Conflicts, Desk, Email, Identity, Moment, Venue};
 use reservo_operations::{Backend, Caller};
 use reservo_protocol::{Audience, Client, Revision, Server, Session};
-use reservo_store::{Access, Database, Executor, Location};
+use reservo_store::{Access, Database, Executor, Location, Transaction};
 use serde_json::{Value, json};
 
 use super::{each, runtime, text, with};
@@ -30,6 +30,10 @@ pub fn moment(rfc3339: &str) -> Moment {
     rfc3339.parse::<jiff::Timestamp>().unwrap().into()
 }
 
+fn executor(runtime: &tokio::runtime::Runtime, location: &Location) -> Executor {
+    runtime.block_on(async { Executor::for_one_client(Database::new(location.clone(), || "UTC".into())) })
+}
+
 pub struct Site {
     pub backend: Backend,
     pub location: Location,
@@ -41,13 +45,20 @@ pub struct Site {
 impl Site {
     /// A venue with Iris and Omar, on Monday 3 May 2027 at 09:00 in Lisbon.
     pub fn new(venue: &str) -> Self {
-        let (folder, runtime) = (tempfile::tempdir().unwrap(), runtime());
-        let location = Location::File(folder.path().join("site.db"));
+        Self::in_database(None, venue)
+    }
+
+    /// The same in this database, or else in a new file.
+    pub fn in_database(location: Option<Location>, venue: &str) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let runtime = runtime();
+        let location = location.unwrap_or_else(|| Location::File(folder.path().join("site.db")));
         let clock = Arc::new(AtomicI64::new(moment("2027-05-03T09:00+01:00").seconds()));
-        let executor =
-            runtime.block_on(async { Executor::for_one_client(Database::new(location.clone(), || "UTC".into())) });
         let shown = clock.clone();
-        let backend = Backend::new(executor, Arc::new(move || Moment::from_seconds(shown.load(Ordering::Relaxed))));
+        let backend = Backend::new(
+            executor(&runtime, &location),
+            Arc::new(move || Moment::from_seconds(shown.load(Ordering::Relaxed))),
+        );
         let site = Self { backend, location, runtime, clock, _folder: folder };
         site.apply(venue).unwrap();
         let tier = |id: &str| venue.contains(&format!("[tiers.{id}]")).then(|| id.to_owned());
@@ -58,15 +69,42 @@ impl Site {
 
     /// Through a connection of its own, as another process would.
     pub fn apply(&self, venue: &str) -> reservo_domain::Result<Applied> {
+        self.apply_with(venue, Conflicts::Refuse)
+    }
+
+    pub fn apply_with(&self, venue: &str, conflicts: Conflicts) -> reservo_domain::Result<Applied> {
         let venue = Venue::parse(venue).unwrap();
-        Database::new(self.location.clone(), || "UTC".into()).transact(Access::Write, |transaction| {
-            transaction.store(transaction.desk(&Identity::FrontDesk, (self.backend.clock)())?.apply_venue(&venue)?)
+        self.command(|desk, transaction| {
+            transaction.store(desk.apply_venue(desk.require_staff("test")?, &venue, conflicts)?)
         })
     }
 
     /// Sets the clock to a summer time in Lisbon, such as `05-04 10:00`.
     pub fn at(&self, time: &str) {
-        self.clock.store(moment(&format!("2027-{time}+01:00")).seconds(), Ordering::Relaxed);
+        self.set_clock(moment(&format!("2027-{time}+01:00")));
+    }
+
+    pub fn set_clock(&self, now: Moment) {
+        self.clock.store(now.seconds(), Ordering::Relaxed);
+    }
+
+    pub fn restart(&mut self) {
+        self.backend.executor = executor(&self.runtime, &self.location);
+    }
+
+    /// Another connection to its database.
+    pub fn database(&self) -> Database {
+        Database::new(self.location.clone(), || "UTC".into())
+    }
+
+    /// Works at the front desk in a transaction of its own, as a command does.
+    pub fn command<T>(
+        &self,
+        work: impl FnOnce(&Desk, &Transaction) -> reservo_domain::Result<T>,
+    ) -> reservo_domain::Result<T> {
+        let now = (self.backend.clock)();
+        self.database()
+            .transact(Access::Write, |transaction| work(&transaction.desk(&Identity::FrontDesk, now)?, transaction))
     }
 
     pub fn desk(&self) -> Person<'_> {

@@ -3,11 +3,11 @@
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use jiff::civil::Date;
 use reservo_domain::{
-    Booking, BookingRequest, ChangeSet, Decision, Email, Event, Holder, Identity, Interval, Ledger, MemberUpdate,
-    Moment, Period, Unit, Venue, Zone,
+    BookingRequest, ChangeSet, Customer, Decision, Identity, Interval, Ledger, MemberUpdate, Moment, Period, Subject,
+    Unit, Update, Venue,
 };
 use reservo_store::{Access, Database, Location, Transaction};
 
@@ -83,42 +83,65 @@ impl Dataset {
         })?;
         database.transact(Access::Write, |transaction| {
             let desk = transaction.desk(&Identity::FrontDesk, now)?;
+            let staff = desk.require_staff("add members")?;
             for number in 0..members {
-                let (email, name) = (email(number), format!("Member Number {number}"));
-                transaction.store(desk.save_member(&MemberUpdate {
-                    email: &email,
-                    name: Some(&name),
-                    ..Default::default()
-                })?)?;
+                let name = format!("Member Number {number}");
+                let mut update = MemberUpdate::new(desk.read_email(&email(number))?);
+                update.name = Update::Set(&name);
+                transaction.store(desk.save_member(staff, &update)?)?;
             }
             dataset.fill(transaction, now, bookings)
         })?;
         Ok(dataset)
     }
 
-    /// Copies one real booking, which is much quicker than deciding a million.
+    /// Copies one real booking with its line and its event, which is much quicker than deciding a million.
     fn fill(&self, transaction: &Transaction, now: Moment, bookings: usize) -> Result<()> {
-        let (desk, zone): (_, &Zone) = (transaction.desk(&Identity::FrontDesk, now)?, transaction.venue().zone());
-        let period = Period::lasting(desk.read_time("start", "tomorrow 10:00")?, 60);
-        let model =
-            desk.book(&BookingRequest { title: Some("Weekly planning"), ..BookingRequest::new("r0", period) })?;
-        let (days, mut random) =
-            (i32::try_from(bookings / (self.rooms * BOOKED_HOURS.len()))?, fastrand::Rng::with_seed(1));
+        let desk = transaction.desk(&Identity::FrontDesk, now)?;
+        let zone = transaction.venue().zone();
+        let members = desk.all_members(desk.require_staff("list members")?)?;
+        let mut request = BookingRequest::new("r0", Period::lasting(desk.read_time("start", "tomorrow 10:00")?, 60));
+        request.title = Some("Weekly planning");
+        request.customer = Some(Customer::Guest(None));
+        let model = desk.book(&request)?;
+        let model_line = model.changes.entries.values().next().context("the booking has no line")?;
+        let days = i32::try_from(bookings / (self.rooms * BOOKED_HOURS.len()))?;
+        let mut random = fastrand::Rng::with_seed(1);
         for day in BOOKED_DAYS_AHEAD - days..BOOKED_DAYS_AHEAD {
             let mut changes = ChangeSet::default();
-            for (room, hour) in (0..self.rooms).flat_map(|room| BOOKED_HOURS.map(|hour| (format!("r{room}"), hour))) {
-                let start = zone.resolve(self.day(day).at(hour, 0, 0, 0))?;
-                let interval = Interval::new(start, start.plus(60)).unwrap_or(Interval::ALL);
-                let holder =
-                    Email::parse(&email(random.usize(..self.members))).map_or(Holder::Guest(None), Holder::Member);
-                let (id, units) = (transaction.fresh_id()?, vec![Unit { room: room.clone(), number: 1 }]);
-                changes.events.push(Event {
-                    booking: id,
-                    room: room.clone(),
-                    interval,
-                    ..model.changes.events[0].clone()
-                });
-                changes.added.push(Booking { id, room, units, interval, holder, ..model.answer.booking.clone() });
+            let mut number = transaction.last_event()?;
+            for (room, hour) in
+                transaction.venue().rooms().iter().flat_map(|room| BOOKED_HOURS.map(|hour| (room, hour)))
+            {
+                let start = zone.local(zone.resolve(self.day(day).at(hour, 0, 0, 0))?);
+                let member = &members[random.usize(..members.len())];
+                number += 1;
+
+                let mut booking = model.answer.booking.clone();
+                booking.id = transaction.fresh_id()?;
+                booking.room = room.id.clone();
+                booking.units = vec![Unit { room: room.id.clone(), number: 1 }];
+                booking.interval = Interval::new(start.moment, start.moment.plus(60)).context("no time")?;
+                booking.offsets = [start.offset_seconds; 2];
+                booking.holder = Customer::Member(member).into();
+                booking.last_event = number;
+
+                let mut line = model_line.clone();
+                line.booking = booking.id;
+                line.room = room.id.clone();
+                line.date = start;
+                line.allowance_month = start.month();
+                line.payer.member = Some(member.reference());
+                line.payer.name.clone_from(&member.name);
+
+                let mut event = model.changes.events[0].clone();
+                event.number = number;
+                if let Subject::Booking { id, room, interval, .. } = &mut event.subject {
+                    (*id, *room, *interval) = (booking.id, booking.room.clone(), booking.interval);
+                }
+                changes.events.push(event);
+                changes.entries.insert((booking.id, 0), line);
+                changes.bookings.insert(booking.id, booking);
             }
             transaction.store(Decision { answer: (), changes })?;
         }

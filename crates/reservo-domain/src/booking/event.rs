@@ -1,73 +1,85 @@
-//! What has happened to a booking: its events, and the later lines on its bill.
+use crate::{Actor, BookingId, Interval, MemberId, Moment, Money, RoomId};
 
-use crate::{BookingId, Holder, Identity, Interval, Moment, Money, Owed};
+/// An event's place among all of the venue's events, from 1. No number is skipped.
+pub type EventNumber = i64;
 
-/// What an [`Event`] records.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
-    /// It was made. The amount is its total.
-    Booked,
-    /// It was changed. The amount is its new total, and the note says what changed.
-    Changed,
-    /// It was cancelled. The amount is its fee, and the note is the reason.
-    Cancelled,
-    /// Staff added to its bill. The note is the reason.
-    Charged,
+/// One change to the venue's records. Events are only ever added.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Event {
+    /// Its place among all of the venue's events.
+    pub number: EventNumber,
+    /// When it happened.
+    pub at: Moment,
+    /// Who did it.
+    pub by: Actor,
+    /// What changed.
+    pub subject: Subject,
+    /// The reason that was given, or the names of the fields that changed.
+    pub note: Option<String>,
 }
 
-impl Action {
-    /// Every action.
-    pub const ALL: [Self; 4] = [Self::Booked, Self::Changed, Self::Cancelled, Self::Charged];
-
-    /// Its name in lower case.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Booked => "booked",
-            Self::Changed => "changed",
-            Self::Cancelled => "cancelled",
-            Self::Charged => "charged",
+impl Event {
+    /// The booking that it is about, if it is about one.
+    pub fn booking(&self) -> Option<BookingId> {
+        match self.subject {
+            Subject::Booking { id, .. } => Some(id),
+            Subject::Member(_) | Subject::Venue => None,
         }
     }
 }
 
-/// One entry in a booking's history.
+/// What an [`Event`] is about.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Event {
-    /// Whose history.
-    pub booking: BookingId,
-    /// Its place there, from 1.
-    pub number: u32,
-    /// When.
-    pub at: Moment,
-    /// Who did it.
-    pub by: Identity,
-    /// What they did.
-    pub action: Action,
-    /// The booking's room afterwards.
-    pub room: String,
-    /// The booking's time afterwards.
-    pub interval: Interval,
-    /// See [`Action`].
-    pub amount: Money,
-    /// See [`Action`].
-    pub note: Option<String>,
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum Subject {
+    /// Something happened to a booking.
+    Booking {
+        /// The booking whose history the event is part of.
+        id: BookingId,
+        /// What happened to it.
+        action: Action,
+        /// Its room afterwards.
+        room: RoomId,
+        /// Its time afterwards.
+        interval: Interval,
+        /// Its total afterwards, unless the action says otherwise.
+        amount: Money,
+    },
+    /// This member was added or updated.
+    Member(MemberId),
+    /// The venue file was replaced.
+    Venue,
 }
 
-/// A line on a bill, beyond a booking's [opening charge](crate::Booking::opening_charge).
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Charge {
-    /// What it is about.
-    pub booking: BookingId,
-    /// Its place among that booking's charges, from 1.
-    pub number: u32,
-    /// The date that it is billed under.
-    pub at: Moment,
-    /// Who owes it.
-    pub holder: Holder,
-    /// The room whose revenue it is.
-    pub room: String,
-    /// How much. A credit is negative.
-    pub owed: Owed,
-    /// What for.
-    pub description: String,
+/// What happened to a booking.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum Action {
+    /// It was made.
+    Booked,
+    /// It was moved or edited. The note names what changed.
+    Changed,
+    /// Its price followed its holder's plan or allowance. The note says which.
+    Repriced,
+    /// It was cancelled. The amount is its fee, and the note is the reason.
+    Cancelled,
+    /// Staff added to its bill. The amount is the charge, and the note is the reason.
+    Charged,
+}
+
+impl Action {
+    /// Every action that there is.
+    pub const ALL: [Self; 5] = [Self::Booked, Self::Changed, Self::Repriced, Self::Cancelled, Self::Charged];
+
+    /// The word for it, in lower case.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Booked => "booked",
+            Self::Changed => "changed",
+            Self::Repriced => "repriced",
+            Self::Cancelled => "cancelled",
+            Self::Charged => "charged",
+        }
+    }
 }

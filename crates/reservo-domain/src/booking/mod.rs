@@ -1,15 +1,25 @@
-//! A booking as it stands.
+//! A booking as it stands, and what has happened to it.
 
+mod cancelling;
 mod event;
+mod occupancy;
+mod series;
+mod status;
 
-pub use event::{Action, Charge, Event};
+pub use event::{Action, Event, EventNumber, Subject};
+pub use occupancy::{Occupancy, Occupant, RoomTime, Usage};
+pub use series::Series;
+pub use status::{Cancellation, FreeExit, Status};
 
+use crate::pricing::Priced;
 use crate::{
-    BookingId, Email, Hold, HoldKind, Hundredths, Interval, Moment, Money, Owed, Price, Tally, Terms, Unit, Usage,
+    Agreement, BookingId, Customer, Interval, LocalTime, MemberId, MemberRef, Moment, Money, Owed, Price, RoomId,
+    Terms, Unit, Zone, text,
 };
 
 /// Why a room is taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Kind {
     /// Someone uses it.
     Booking,
@@ -18,7 +28,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// `booking` or `block`.
+    /// The word for it: `booking` or `block`.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Booking => "booking",
@@ -29,104 +39,105 @@ impl Kind {
 
 /// Whose booking it is.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Holder {
-    /// A member's.
-    Member(Email),
-    /// An outsider's, with their name if it was given. A block has a nameless one.
+    /// It belongs to this member.
+    Member(MemberRef),
+    /// It belongs to an outsider, whose name may not be known. A block has a nameless one.
     Guest(Option<String>),
 }
 
 impl Holder {
-    /// The member's email.
-    pub fn member(&self) -> Option<&Email> {
+    /// The member, unless it is a guest.
+    pub fn member(&self) -> Option<&MemberRef> {
         match self {
-            Self::Member(email) => Some(email),
+            Self::Member(member) => Some(member),
             Self::Guest(_) => None,
         }
     }
 
-    /// The guest's name.
+    /// The guest's name, if it is a guest who has one.
     pub fn guest(&self) -> Option<&str> {
         match self {
             Self::Member(_) => None,
             Self::Guest(name) => name.as_deref(),
         }
     }
-}
 
-/// Whether a booking holds its room.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
-    /// It does.
-    Confirmed,
-    /// It no longer does.
-    Cancelled(Cancellation),
-}
+    pub(crate) fn member_id(&self) -> Option<MemberId> {
+        self.member().map(|member| member.id)
+    }
 
-impl Status {
-    /// `confirmed` or `cancelled`.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Confirmed => "confirmed",
-            Self::Cancelled(_) => "cancelled",
+    pub(crate) fn is(&self, customer: Customer) -> bool {
+        match customer {
+            Customer::Member(member) => self.member_id() == Some(member.id),
+            Customer::Guest(name) => {
+                self.member().is_none() && self.guest().map(text::name_key) == name.map(text::name_key)
+            }
         }
     }
 }
 
-/// The outcome of cancelling one booking. The rest of its total is the fee.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Cancellation {
-    /// When.
-    pub at: Moment,
-    /// The part of the total that is no longer owed.
-    pub refund: Money,
-    /// The included minutes that went back to the allowance.
-    pub minutes_returned: u32,
-    /// The booking that the call named, so that a resent call can be given the same figures.
-    pub named: BookingId,
+impl From<Customer<'_>> for Holder {
+    fn from(customer: Customer) -> Self {
+        match customer {
+            Customer::Member(member) => Self::Member(member.reference()),
+            Customer::Guest(name) => Self::Guest(name.map(str::to_owned)),
+        }
+    }
 }
 
 /// A booking or a block.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Booking {
-    /// Its id.
+    /// What people and other records know it by. Ids rise in the order in which bookings are made.
     pub id: BookingId,
-    /// A booking or a block.
+    /// Whether someone uses the room, or staff took it out of use.
     pub kind: Kind,
-    /// Whether it holds its room.
+    /// Where it stands in its life.
     pub status: Status,
-    /// The id of the room that was booked.
-    pub room: String,
-    /// What it occupies.
+    /// The room that was booked.
+    pub room: RoomId,
+    /// What it occupies: some units of its room, or the parts of a joined room.
     pub units: Vec<Unit>,
     /// How many of a room with a `count` it takes, and 1 otherwise.
     pub quantity: u32,
-    /// When, without the buffer.
+    /// The booked time, without the room's buffer.
     pub interval: Interval,
-    /// Whose it is.
+    /// The seconds by which the venue's clocks were to be ahead of UTC at its start and at its end. They preserve the
+    /// wall-clock times that were booked, should the zone's rules change.
+    pub offsets: [i32; 2],
+    /// The member or guest whose it is.
     pub holder: Holder,
-    /// What it is for.
+    /// The company that stands beside it on the bill: the holder's on its date.
+    pub company: Option<String>,
+    /// What it is for, in the holder's words.
     pub title: Option<String>,
-    /// The head count.
+    /// How many people are expected.
     pub attendees: Option<u32>,
-    /// The ids of its extras.
+    /// The ids of the extras that are ordered with it.
     pub extras: Vec<String>,
     /// The series that it is part of.
     pub series: Option<BookingId>,
-    /// What it costs.
+    /// What it costs. A cancelled booking keeps the price that it had.
     pub price: Price,
-    /// The length that the price covers. A locked booking that ends early keeps what it paid for.
-    pub paid_minutes: u32,
-    /// The terms that it was made with.
+    /// What that price rests on.
+    pub agreement: Agreement,
+    /// The sum of the charges and credits that staff added to its bill, less any credit that was taken back.
+    pub adjustments: Money,
+    /// The cancellation terms that it was made with.
     pub terms: Terms,
-    /// The line on the bill that is dated at its start. Later lines are [`Charge`](crate::Charge)s.
-    pub opening_charge: Owed,
+    /// Why it can be cancelled for nothing despite those terms, if it can.
+    pub free_exit: Option<FreeExit>,
     /// When it was made.
     pub made_at: Moment,
     /// When its last event happened.
     pub updated_at: Moment,
-    /// The number of its last event, from 1.
-    pub revision: u32,
+    /// The number of its last event.
+    pub last_event: EventNumber,
+    /// How often it has changed in a way that a calendar shows. It is iCalendar's SEQUENCE.
+    pub sequence: u32,
 }
 
 impl Booking {
@@ -138,67 +149,28 @@ impl Booking {
         }
     }
 
-    /// Whether it holds its room.
-    pub fn is_confirmed(&self) -> bool {
-        self.cancellation().is_none()
-    }
-
-    /// What it occupies on each unit. A cancelled booking occupies nothing.
-    pub fn holds(&self) -> impl Iterator<Item = (&Unit, Hold)> {
-        self.units.iter().filter(|_| self.is_confirmed()).map(|unit| {
-            let kind = match self.kind {
-                Kind::Block => HoldKind::Block,
-                Kind::Booking if unit.room == self.room => HoldKind::Direct,
-                Kind::Booking => HoldKind::Through(self.room.clone()),
-            };
-            (unit, Hold { booking: self.id, interval: self.interval, kind })
-        })
-    }
-
-    pub(crate) fn usage(&self) -> Usage {
-        Usage {
-            id: self.id,
-            interval: self.interval,
-            quantity: self.quantity,
-            cancelled_at: self.cancellation().map(|it| it.at),
-            minutes_included: self.price.included_minutes,
-            minutes_returned: self.cancellation().map(|it| it.minutes_returned),
-        }
-    }
-
-    pub(crate) fn tally(&self) -> Tally<'_> {
-        Tally {
-            id: self.id,
-            kind: self.kind,
-            room: &self.room,
-            member: self.holder.member().map(Email::as_str),
-            guest: self.holder.guest(),
-            interval: self.interval,
-            quantity: self.quantity,
-            cancelled_at: self.cancellation().map(|it| it.at),
-            opening_charge: self.opening_charge,
-        }
-    }
-
-    /// Its total or, once cancelled, its fee.
+    /// What its bill must come to for the room and the extras: its total or, once cancelled, its fee before credits.
     pub fn owed(&self) -> Owed {
-        let total = self.price.total - self.cancellation().map_or(Money::ZERO, |it| it.refund);
+        let total = self.status.billed(self.price.total);
         Owed { total, tax: self.price.tax.share(total.minor(), self.price.total.minor()) }
     }
 
-    /// A cancellation that gives back this share.
-    pub(crate) fn cancellation_refunding(&self, percent: Hundredths, now: Moment) -> Cancellation {
-        let minutes = u64::from(self.price.included_minutes) * u64::from(percent.0) / u64::from(Hundredths::HUNDRED.0);
-        Cancellation {
-            at: now,
-            refund: self.price.total.percent(percent),
-            minutes_returned: u32::try_from(minutes).unwrap_or(self.price.included_minutes),
-            named: self.id,
-        }
+    /// The included minutes that it uses up. A cancelled booking may have lost some.
+    pub fn used_minutes(&self) -> u32 {
+        self.status.used_minutes(self.price.included_minutes)
     }
 
-    pub(crate) fn cancellation_by_terms(&self, now: Moment) -> Cancellation {
-        self.cancellation_refunding(self.terms.refund_percent(self.interval.start(), self.made_at, now), now)
+    /// Its start as the venue's clocks were to show it. That date decides its week, its month and its allowance.
+    pub fn local_start(&self) -> LocalTime {
+        LocalTime { moment: self.interval.start(), offset_seconds: self.offsets[0] }
+    }
+
+    pub(crate) fn local_end(&self) -> LocalTime {
+        LocalTime { moment: self.interval.end(), offset_seconds: self.offsets[1] }
+    }
+
+    pub(crate) fn offsets_of(interval: Interval, zone: &Zone) -> [i32; 2] {
+        [interval.start(), interval.end()].map(|moment| zone.local(moment).offset_seconds)
     }
 
     pub(crate) fn has_begun(&self, now: Moment) -> bool {
@@ -209,23 +181,31 @@ impl Booking {
         self.interval.end() <= now
     }
 
-    /// Whether it must keep its start, its room and its price, so that nobody moves it out of its fee.
-    pub fn is_locked(&self, now: Moment) -> bool {
-        let Cancellation { refund, minutes_returned, .. } = self.cancellation_by_terms(now);
-        let would_cost = refund < self.price.total || minutes_returned < self.price.included_minutes;
-        self.has_begun(now) || (would_cost && !self.terms.allows_move(self.interval.start(), now))
+    /// Whether it holds its room and is not over.
+    pub(crate) fn is_live(&self, now: Moment) -> bool {
+        self.status.occupies() && !self.has_ended(now)
     }
-}
 
-/// What the occurrences of a series share.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Series {
-    /// Its id.
-    pub id: BookingId,
-    /// The rule that it was booked with.
-    pub rule: String,
-    /// The start that it was booked with.
-    pub first_start: Moment,
-    /// The last change that was asked for, so that a resent one moves nothing twice.
-    pub last_change: Option<String>,
+    pub(crate) fn has_place_of(&self, other: &Self) -> bool {
+        self.room == other.room && self.interval.start() == other.interval.start()
+    }
+
+    pub(crate) fn priced(&self) -> Priced {
+        Priced { price: self.price, agreement: self.agreement.clone() }
+    }
+
+    pub(crate) fn at_price(&self, Priced { price, agreement }: Priced) -> Self {
+        Self { price, agreement, ..self.clone() }
+    }
+
+    pub(crate) fn looks_in_a_calendar_like(&self, other: &Self) -> bool {
+        self.room == other.room
+            && self.interval == other.interval
+            && self.status.occupies() == other.status.occupies()
+            && self.holder == other.holder
+            && self.title == other.title
+            && self.attendees == other.attendees
+            && self.quantity == other.quantity
+            && self.extras == other.extras
+    }
 }

@@ -1,22 +1,54 @@
-use std::collections::BTreeMap;
+use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::{AtomicI64, Ordering};
 
+use jiff::civil::{Date, DateTime};
+
+use super::{BookingFilter, ChangeSet, EntryFilter, Ledger, MemberFilter, Receipt, Result, VisitRevenue};
 use crate::{
-    Booking, BookingFilter, BookingId, ChangeSet, Charge, ChargeFilter, Email, Event, Hold, Interval, Ledger,
-    LedgerError, Member, MemberFilter, Series, StatusFilter, Tally, Unit, Usage,
+    Actor, Booking, BookingId, Books, Closing, Email, Entry, Event, EventNumber, Interval, LedgerError, Member,
+    MemberId, Month, Occupancy, RoomTime, Series, Unit, Usage,
 };
 
-type Result<T> = std::result::Result<T, LedgerError>;
-
 /// A ledger that lives in memory, for tests and small programs. Each query looks at every record.
-#[derive(Debug, Default)]
-pub struct MemoryLedger {
-    members: BTreeMap<Email, Member>,
-    bookings: BTreeMap<BookingId, Booking>,
-    events: Vec<Event>,
-    charges: BTreeMap<(BookingId, u32), Charge>,
-    series: BTreeMap<BookingId, Series>,
+///
+/// It can also lie [`over`](Self::over) another ledger, and then shows that one as it will be once some changes are
+/// stored. That is how an operation sees what it has done so far.
+#[derive(Debug)]
+pub struct MemoryLedger<B = ()> {
+    beneath: B,
+    pub(crate) changes: ChangeSet,
     last_id: AtomicI64,
+}
+
+/// What a [`MemoryLedger`] lies on: another ledger, or `()` for nothing.
+pub trait Beneath {
+    /// The ledger, if there is one.
+    fn ledger(&self) -> Option<&dyn Ledger>;
+}
+
+impl Beneath for () {
+    fn ledger(&self) -> Option<&dyn Ledger> {
+        None
+    }
+}
+
+impl Beneath for &dyn Ledger {
+    fn ledger(&self) -> Option<&dyn Ledger> {
+        Some(*self)
+    }
+}
+
+impl Default for MemoryLedger {
+    fn default() -> Self {
+        Self { beneath: (), changes: ChangeSet::default(), last_id: AtomicI64::default() }
+    }
+}
+
+impl<'a> MemoryLedger<&'a dyn Ledger> {
+    /// Shows a ledger as it will be once these changes are stored.
+    pub fn over(ledger: &'a dyn Ledger, changes: ChangeSet) -> Self {
+        Self { beneath: ledger, changes, last_id: AtomicI64::default() }
+    }
 }
 
 impl MemoryLedger {
@@ -24,111 +56,225 @@ impl MemoryLedger {
     ///
     /// # Errors
     ///
-    /// If two bookings would overlap on a unit, as when a change set is applied late. Nothing is stored then.
+    /// If another change set was stored since this one was decided, or two bookings would overlap on a unit. Nothing
+    /// is stored then.
     pub fn apply(&mut self, changes: ChangeSet) -> Result<()> {
-        let written: BTreeMap<_, _> = changes.bookings().map(|booking| (booking.id, booking)).collect();
-        let kept = self.bookings.values().filter(|booking| !written.contains_key(&booking.id));
-        for other in kept.chain(written.values().copied()).filter(|other| other.is_confirmed()) {
+        if changes.events.first().is_some_and(|first| Ok(first.number - 1) != self.last_event()) {
+            return Err(LedgerError("other changes were stored since these were decided".into()));
+        }
+        self.check_overlaps(&changes)?;
+        let held = &mut self.changes;
+        held.books = changes.books.or(held.books.take());
+        held.closings.retain(|old| changes.closings.iter().all(|new| new.before != old.before));
+        held.closings.extend(changes.closings);
+        held.members.extend(changes.members);
+        held.bookings.extend(changes.bookings);
+        held.series.extend(changes.series);
+        changes.removed_entries.iter().for_each(|key| _ = held.entries.remove(key));
+        held.entries.extend(changes.entries);
+        held.events.extend(changes.events);
+        held.receipts.retain(|receipt| Some(receipt.at) >= changes.forget_receipts_before);
+        held.receipts.extend(changes.receipts);
+        Ok(())
+    }
+
+    fn check_overlaps(&self, changes: &ChangeSet) -> Result<()> {
+        let kept = self.changes.bookings.values().filter(|booking| !changes.bookings.contains_key(&booking.id));
+        for other in kept.chain(changes.bookings.values()).filter(|other| other.status.occupies()) {
             let collides = |new: &&Booking| {
                 new.id != other.id
                     && new.interval.overlaps(other.interval)
-                    && new.holds().any(|(unit, _)| other.units.contains(unit))
+                    && new.occupancy().any(|(unit, _)| other.units.contains(unit))
             };
-            if let Some(new) = written.values().copied().find(collides) {
+            if let Some(new) = changes.bookings.values().find(collides) {
                 return Err(LedgerError(format!("bookings {} and {} would overlap", new.id, other.id)));
             }
         }
-        let bookings = changes.added.into_iter().chain(changes.replaced.into_iter().map(|(_, after)| after));
-        self.bookings.extend(bookings.map(|booking| (booking.id, booking)));
-        self.members.extend(changes.members.into_iter().map(|member| (member.email.clone(), member)));
-        self.events.extend(changes.events);
-        self.charges.extend(changes.charges.into_iter().map(|charge| ((charge.booking, charge.number), charge)));
-        self.series.extend(changes.series.into_iter().map(|series| (series.id, series)));
         Ok(())
-    }
-
-    fn select(&self, filter: &BookingFilter) -> Vec<&Booking> {
-        let order = |booking: &Booking| (booking.interval.start(), booking.id);
-        let mut found: Vec<_> = (self.bookings.values())
-            .filter(|it| it.interval.overlaps(filter.window) && filter.after.is_none_or(|after| order(it) > after))
-            .filter(|it| filter.member.is_none_or(|email| it.holder.member() == Some(email)))
-            .filter(|it| filter.room.is_none_or(|room| it.room == room))
-            .filter(|it| filter.series.is_none_or(|series| it.series == Some(series)))
-            .filter(|it| match filter.status {
-                StatusFilter::Confirmed => it.is_confirmed(),
-                StatusFilter::Cancelled => !it.is_confirmed(),
-                StatusFilter::All => true,
-            })
-            .collect();
-        found.sort_by_key(|booking| order(booking));
-        found.truncate(filter.limit as usize);
-        found
     }
 }
 
-impl Ledger for MemoryLedger {
-    fn members_by_email(&self, emails: &[&Email]) -> Result<Vec<Member>> {
-        Ok(emails.iter().filter_map(|email| self.members.get(email)).cloned().collect())
+impl<B: Beneath> MemoryLedger<B> {
+    /// The answer of the ledger beneath, or the empty one.
+    fn below<T: Default>(&self, ask: impl FnOnce(&dyn Ledger) -> Result<T>) -> Result<T> {
+        self.beneath.ledger().map_or(Ok(T::default()), ask)
+    }
+
+    fn has_booking(&self, id: BookingId) -> bool {
+        self.changes.bookings.contains_key(&id)
+    }
+
+    fn hides(&self, entry: &Entry) -> bool {
+        self.changes.removed_entries.contains(&(entry.booking, entry.number))
+    }
+
+    /// The ledger beneath, if the changes touch no booking or entry. It then answers about them by itself.
+    fn undisturbed(&self) -> Option<&dyn Ledger> {
+        let ChangeSet { bookings, entries, removed_entries, .. } = &self.changes;
+        self.beneath.ledger().filter(|_| bookings.is_empty() && entries.is_empty() && removed_entries.is_empty())
+    }
+}
+
+/// For each id, the record held in memory, or else the one from beneath.
+fn by_ids<K: Ord + Copy, V: Clone>(
+    ids: &[K],
+    held: &std::collections::BTreeMap<K, V>,
+    id_of: fn(&V) -> K,
+    below: impl FnOnce(&[K]) -> Result<Vec<V>>,
+) -> Result<Vec<V>> {
+    let others: Vec<K> = ids.iter().copied().filter(|id| !held.contains_key(id)).collect();
+    let mut stored = below(&others)?.into_iter().peekable();
+    Ok(ids.iter().filter_map(|id| held.get(id).cloned().or_else(|| stored.next_if(|it| id_of(it) == *id))).collect())
+}
+
+/// A limit that leaves enough once so many records have been hidden.
+fn raised(limit: u32, hidden: usize) -> u32 {
+    limit.saturating_add(hidden.try_into().unwrap_or(u32::MAX))
+}
+
+impl<B: Beneath> Ledger for MemoryLedger<B> {
+    fn books(&self) -> Result<Option<Books>> {
+        self.changes.books.clone().map_or_else(|| self.below(|it| it.books()), |books| Ok(Some(books)))
+    }
+
+    fn closing(&self, month: Month) -> Result<Option<Closing>> {
+        let held = self.changes.closings.iter().filter(|closing| closing.before > month).cloned();
+        Ok(held.chain(self.below(|it| it.closing(month))?).min_by_key(|closing| closing.before))
+    }
+
+    fn member(&self, email: &Email) -> Result<Option<Member>> {
+        match self.changes.members.values().find(|member| member.email == *email) {
+            Some(member) => Ok(Some(member.clone())),
+            None => self.below(|it| it.member(email)),
+        }
+    }
+
+    fn members_by_id(&self, ids: &[MemberId]) -> Result<Vec<Member>> {
+        by_ids(ids, &self.changes.members, |member| member.id, |ids| self.below(|it| it.members_by_id(ids)))
     }
 
     fn members(&self, filter: &MemberFilter) -> Result<Vec<Member>> {
-        let fits = |it: &&Member| it.email.as_str() > filter.after && it.search_key().contains(filter.containing);
-        Ok(self.members.values().filter(fits).take(filter.limit as usize).cloned().collect())
-    }
-
-    fn bookings_by_id(&self, ids: &[BookingId]) -> Result<Vec<Booking>> {
-        Ok(ids.iter().filter_map(|id| self.bookings.get(id)).cloned().collect())
-    }
-
-    fn bookings(&self, filter: &BookingFilter) -> Result<Vec<Booking>> {
-        Ok(self.select(filter).into_iter().cloned().collect())
-    }
-
-    fn holds(&self, units: &[&Unit], window: Interval) -> Result<Vec<Vec<Hold>>> {
-        let bookings = self.select(&BookingFilter { window, ..BookingFilter::ALL });
-        let holds_on = |unit: &&Unit| {
-            let holds = bookings.iter().flat_map(|booking| booking.holds());
-            holds.filter(|(held, _)| held == unit).map(|(_, hold)| hold).collect()
-        };
-        Ok(units.iter().map(holds_on).collect())
-    }
-
-    fn usage(&self, member: &Email, period: Interval) -> Result<Vec<Usage>> {
-        let bookings = self.select(&BookingFilter { window: period, member: Some(member), ..BookingFilter::ALL });
-        Ok(bookings.into_iter().filter(|it| period.contains(it.interval.start())).map(Booking::usage).collect())
-    }
-
-    fn tallies(&self, member: Option<&Email>, window: Interval, visit: &mut dyn FnMut(Tally)) -> Result<()> {
-        self.select(&BookingFilter { window, member, ..BookingFilter::ALL })
-            .into_iter()
-            .map(Booking::tally)
-            .for_each(visit);
-        Ok(())
-    }
-
-    fn charges(&self, filter: &ChargeFilter) -> Result<Vec<Charge>> {
-        let fits = |charge: &&Charge| match *filter {
-            ChargeFilter::Of(booking) => charge.booking == booking,
-            ChargeFilter::Dated(window, member) => {
-                window.contains(charge.at) && member.is_none_or(|email| charge.holder.member() == Some(email))
-            }
-        };
-        let mut found: Vec<_> = self.charges.values().filter(fits).cloned().collect();
-        found.sort_by_key(|charge| charge.at);
+        let held = &self.changes.members;
+        let mut found =
+            self.below(|it| it.members(&MemberFilter { limit: raised(filter.limit, held.len()), ..*filter }))?;
+        found.retain(|member| !held.contains_key(&member.id));
+        found.extend(held.values().filter(|member| filter.admits(member)).cloned());
+        found.sort_by(|a, b| a.email.cmp(&b.email));
+        found.truncate(filter.limit as usize);
         Ok(found)
     }
 
-    fn history(&self, booking: BookingId) -> Result<Vec<Event>> {
-        Ok(self.events.iter().filter(|event| event.booking == booking).cloned().collect())
+    fn bookings_by_id(&self, ids: &[BookingId]) -> Result<Vec<Booking>> {
+        by_ids(ids, &self.changes.bookings, |booking| booking.id, |ids| self.below(|it| it.bookings_by_id(ids)))
+    }
+
+    fn bookings(&self, filter: &BookingFilter) -> Result<Vec<Booking>> {
+        let limit = raised(filter.limit, self.changes.replaced.len());
+        let mut found = self.below(|it| it.bookings(&BookingFilter { limit, ..*filter }))?;
+        found.retain(|booking| !self.has_booking(booking.id));
+        found.extend(self.changes.bookings.values().filter(|booking| filter.admits(booking)).cloned());
+        found.sort_by_key(|booking| (booking.interval.start(), booking.id));
+        found.truncate(filter.limit as usize);
+        Ok(found)
     }
 
     fn series(&self, id: BookingId) -> Result<Option<Series>> {
-        Ok(self.series.get(&id).cloned())
+        self.changes.series.get(&id).map_or_else(|| self.below(|it| it.series(id)), |series| Ok(Some(series.clone())))
+    }
+
+    fn bill(&self, booking: BookingId) -> Result<Vec<Entry>> {
+        let mut lines = self.below(|it| it.bill(booking))?;
+        lines.retain(|line| !self.hides(line));
+        lines.extend(self.changes.entries.range((booking, 0)..=(booking, u32::MAX)).map(|(_, line)| line.clone()));
+        lines.sort_by_key(|line| line.number);
+        Ok(lines)
+    }
+
+    fn entries(&self, filter: &EntryFilter, visit: &mut dyn FnMut(Entry)) -> Result<()> {
+        let mut held: Vec<_> = self.changes.entries.values().filter(|entry| filter.admits(entry)).collect();
+        held.sort_by_key(|entry| entry.order());
+        let mut held = held.into_iter().peekable();
+        let mut merge = |stored: Entry| {
+            std::iter::from_fn(|| held.next_if(|it| it.order() < stored.order())).for_each(|it| visit(it.clone()));
+            if !self.hides(&stored) {
+                visit(stored);
+            }
+        };
+        self.below(|it| it.entries(filter, &mut merge))?;
+        held.for_each(|entry| visit(entry.clone()));
+        Ok(())
+    }
+
+    fn history(&self, booking: BookingId) -> Result<Vec<Event>> {
+        let mut events = self.below(|it| it.history(booking))?;
+        events.extend(self.changes.events.iter().filter(|event| event.booking() == Some(booking)).cloned());
+        Ok(events)
+    }
+
+    fn events(&self, after: EventNumber, limit: u32) -> Result<Vec<Event>> {
+        let stored = self.below(|it| it.events(after, limit))?;
+        let held = self.changes.events.iter().filter(|event| event.number > after).cloned();
+        Ok(stored.into_iter().chain(held).take(limit as usize).collect())
+    }
+
+    fn receipt(&self, caller: &Actor<MemberId>, request_id: &str) -> Result<Option<Receipt>> {
+        match self.changes.receipts.iter().rfind(|it| it.caller == *caller && it.request_id == request_id) {
+            Some(receipt) => Ok(Some(receipt.clone())),
+            None => Ok(self
+                .below(|it| it.receipt(caller, request_id))?
+                .filter(|receipt| Some(receipt.at) >= self.changes.forget_receipts_before)),
+        }
+    }
+
+    fn last_event(&self) -> Result<EventNumber> {
+        self.changes.events.last().map_or_else(|| self.below(|it| it.last_event()), |event| Ok(event.number))
+    }
+
+    fn last_member(&self) -> Result<Option<MemberId>> {
+        Ok(self.below(|it| it.last_member())?.max(self.changes.members.keys().next_back().copied()))
     }
 
     fn fresh_id(&self) -> Result<BookingId> {
-        let stored = self.bookings.keys().next_back().map_or(0, |id| id.number());
+        if let Some(ledger) = self.beneath.ledger() {
+            return ledger.fresh_id();
+        }
+        let stored = self.changes.bookings.keys().next_back().map_or(0, |id| id.number());
         self.last_id.fetch_max(stored, Ordering::Relaxed);
         Ok(BookingId::from_number(self.last_id.fetch_add(1, Ordering::Relaxed) + 1))
+    }
+
+    fn occupancy(&self, units: &[&Unit], window: Interval) -> Result<Vec<Vec<Occupancy>>> {
+        let mut found = self.below(|it| it.occupancy(units, window))?;
+        found.resize(units.len(), Vec::new());
+        let held: Vec<_> = self.changes.bookings.values().filter(|it| it.interval.overlaps(window)).collect();
+        for (unit, claims) in units.iter().zip(&mut found) {
+            claims.retain(|claim| !self.has_booking(claim.booking));
+            let own = held.iter().flat_map(|booking| booking.occupancy()).filter(|(claimed, _)| claimed == unit);
+            claims.extend(own.map(|(_, claim)| claim));
+            claims.sort_by_key(|claim| claim.interval);
+        }
+        Ok(found)
+    }
+
+    fn usage(&self, member: MemberId, days: RangeInclusive<Date>) -> Result<Vec<Usage>> {
+        let mut found = self.below(|it| it.usage(member, days.clone()))?;
+        found.retain(|usage| !self.has_booking(usage.booking));
+        let held = self.changes.bookings.values().filter(|booking| booking.holder.member_id() == Some(member));
+        found.extend(held.map(Booking::usage).filter(|usage| days.contains(&usage.day)));
+        Ok(found)
+    }
+
+    fn room_times(&self, window: Interval, visit: &mut dyn FnMut(RoomTime)) -> Result<()> {
+        match self.undisturbed() {
+            Some(ledger) => ledger.room_times(window, visit),
+            None => super::room_times_of(self, window, visit),
+        }
+    }
+
+    fn revenue(&self, period: Range<DateTime>, visit: VisitRevenue) -> Result<()> {
+        match self.undisturbed() {
+            Some(ledger) => ledger.revenue(period, visit),
+            None => super::revenue_of(self, period, visit),
+        }
     }
 }

@@ -1,246 +1,126 @@
 //! What the rules need from storage, and what they ask it to write.
 
+mod changes;
+mod filter;
 mod memory;
+mod receipt;
+#[cfg(feature = "suite")]
+mod suite;
 
-pub use memory::MemoryLedger;
+use std::ops::{Range, RangeInclusive};
 
-use crate::{Booking, BookingId, Charge, Email, Event, Interval, Kind, Member, Moment, Owed, Series, Unit, Venue};
+pub use changes::{ChangeSet, Decision};
+pub use filter::{BookingFilter, EntryFilter, MemberFilter, StatusFilter};
+use jiff::civil::{Date, DateTime};
+pub use memory::{Beneath, MemoryLedger};
+pub use receipt::Receipt;
+#[cfg(feature = "suite")]
+pub use suite::{Storage, check_ledger};
 
-/// The ledger could not be read or written. The text names the cause.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct LedgerError(pub String);
+use crate::{
+    Actor, Booking, BookingId, Books, Closing, Email, Entry, Event, EventNumber, Interval, LedgerError, Member,
+    MemberId, Money, Month, Occupancy, RoomTime, Series, Unit, Usage,
+};
 
 type Result<T> = std::result::Result<T, LedgerError>;
+
+/// Gets the id of a room, the member who pays unless it is a guest, and a total.
+pub type VisitRevenue<'a> = &'a mut dyn FnMut(&str, Option<MemberId>, Money);
 
 /// One consistent view of a venue's records.
 ///
 /// A [`ChangeSet`] is right only if it is stored before anything that its operation read has changed. A database does
 /// that by reading and writing under one write lock.
+///
+/// The provided methods work from the required ones, and a ledger replaces them only to be faster. Each filter has a
+/// method `admits` that says exactly what it means. With the feature `suite`, `check_ledger` tests an implementation.
 pub trait Ledger {
-    /// Those of these members that exist, in the order given.
-    fn members_by_email(&self, emails: &[&Email]) -> Result<Vec<Member>>;
+    /// The books as they were last stored. A new ledger has none.
+    fn books(&self) -> Result<Option<Books>>;
 
-    /// Members, by email.
+    /// The earliest closing that covers the month.
+    fn closing(&self, month: Month) -> Result<Option<Closing>>;
+
+    /// The member who has this address.
+    fn member(&self, email: &Email) -> Result<Option<Member>>;
+
+    /// Those of these members that exist, in the order given.
+    fn members_by_id(&self, ids: &[MemberId]) -> Result<Vec<Member>>;
+
+    /// The members that the filter admits, by email.
     fn members(&self, filter: &MemberFilter) -> Result<Vec<Member>>;
 
     /// Those of these bookings that exist, in the order given.
     fn bookings_by_id(&self, ids: &[BookingId]) -> Result<Vec<Booking>>;
 
-    /// Bookings, by start and then id.
+    /// The bookings that the filter admits, by start and then id.
     fn bookings(&self, filter: &BookingFilter) -> Result<Vec<Booking>>;
-
-    /// For each unit, the holds that overlap the window, by start.
-    fn holds(&self, units: &[&Unit], window: Interval) -> Result<Vec<Vec<Hold>>>;
-
-    /// What each of the member's bookings that start in the period uses, cancelled ones too, by start and then id.
-    fn usage(&self, member: &Email, period: Interval) -> Result<Vec<Usage>>;
-
-    /// Visits the bookings that overlap the window, cancelled ones too, by start and then id.
-    fn tallies(&self, member: Option<&Email>, window: Interval, visit: &mut dyn FnMut(Tally)) -> Result<()>;
-
-    /// Charges, by date, booking and number.
-    fn charges(&self, filter: &ChargeFilter) -> Result<Vec<Charge>>;
-
-    /// A booking's events, oldest first.
-    fn history(&self, booking: BookingId) -> Result<Vec<Event>>;
 
     /// The series with this id.
     fn series(&self, id: BookingId) -> Result<Option<Series>>;
 
+    /// One booking's entries, by number.
+    fn bill(&self, booking: BookingId) -> Result<Vec<Entry>>;
+
+    /// Visits the entries that the filter admits, in their [`order`](Entry::order).
+    fn entries(&self, filter: &EntryFilter, visit: &mut dyn FnMut(Entry)) -> Result<()>;
+
+    /// One booking's events, oldest first.
+    fn history(&self, booking: BookingId) -> Result<Vec<Event>>;
+
+    /// Up to so many of the events with a higher number than this, oldest first.
+    fn events(&self, after: EventNumber, limit: u32) -> Result<Vec<Event>>;
+
+    /// The receipt that this caller got for this id.
+    fn receipt(&self, caller: &Actor<MemberId>, request_id: &str) -> Result<Option<Receipt>>;
+
+    /// The number of the last event, or 0.
+    fn last_event(&self) -> Result<EventNumber>;
+
+    /// The highest id that a member has.
+    fn last_member(&self) -> Result<Option<MemberId>>;
+
     /// An id above that of every stored booking, and above every id that this view has given.
     fn fresh_id(&self) -> Result<BookingId>;
-}
 
-/// Which members to list.
-#[derive(Clone, Copy, Debug)]
-pub struct MemberFilter<'a> {
-    /// Only those whose [`Member::search_key`] contains this.
-    pub containing: &'a str,
-    /// Only those whose email sorts after this, byte by byte.
-    pub after: &'a str,
-    /// At most so many.
-    pub limit: u32,
-}
-
-impl MemberFilter<'_> {
-    /// Everyone.
-    pub const ALL: Self = Self { containing: "", after: "", limit: u32::MAX };
-}
-
-/// Which statuses to list.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum StatusFilter {
-    /// Those that hold their room.
-    #[default]
-    Confirmed,
-    /// Those that no longer do.
-    Cancelled,
-    /// Both.
-    All,
-}
-
-/// Which bookings to list.
-#[derive(Clone, Copy, Debug)]
-pub struct BookingFilter<'a> {
-    /// Only those that overlap this.
-    pub window: Interval,
-    /// Only this member's.
-    pub member: Option<&'a Email>,
-    /// Only those of the room with this id.
-    pub room: Option<&'a str>,
-    /// Only those of this series.
-    pub series: Option<BookingId>,
-    /// Only those with this status.
-    pub status: StatusFilter,
-    /// Only those that sort after this start and id.
-    pub after: Option<(Moment, BookingId)>,
-    /// At most so many.
-    pub limit: u32,
-}
-
-impl BookingFilter<'_> {
-    /// Every booking there is.
-    pub const ALL: Self = Self {
-        window: Interval::ALL,
-        member: None,
-        room: None,
-        series: None,
-        status: StatusFilter::All,
-        after: None,
-        limit: u32::MAX,
-    };
-}
-
-/// Which charges to list.
-#[derive(Clone, Copy, Debug)]
-pub enum ChargeFilter<'a> {
-    /// One booking's.
-    Of(BookingId),
-    /// Those dated in a window: one member's, or everyone's.
-    Dated(Interval, Option<&'a Email>),
-}
-
-/// A confirmed booking's claim on one unit. The holds of a unit never overlap.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Hold {
-    /// Whose claim.
-    pub booking: BookingId,
-    /// When, without the buffer.
-    pub interval: Interval,
-    /// Decides the buffer.
-    pub kind: HoldKind,
-}
-
-/// How a unit came to be held.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum HoldKind {
-    /// Its own room was booked.
-    Direct,
-    /// The joined room with this id was booked.
-    Through(String),
-    /// It is blocked.
-    Block,
-}
-
-/// The part of a [`Booking`] that bills and reports count.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Tally<'a> {
-    /// The booking's id.
-    pub id: BookingId,
-    /// A booking or a block.
-    pub kind: Kind,
-    /// The id of its room.
-    pub room: &'a str,
-    /// Its member's email.
-    pub member: Option<&'a str>,
-    /// Its guest's name.
-    pub guest: Option<&'a str>,
-    /// Its time.
-    pub interval: Interval,
-    /// How many of the room it takes.
-    pub quantity: u32,
-    /// When it was cancelled.
-    pub cancelled_at: Option<Moment>,
-    /// The line that is dated at its start.
-    pub opening_charge: Owed,
-}
-
-/// The part of a [`Booking`] that quotas and allowances count.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Usage {
-    /// The booking's id.
-    pub id: BookingId,
-    /// Its time.
-    pub interval: Interval,
-    /// How many of the room it takes.
-    pub quantity: u32,
-    /// When it was cancelled.
-    pub cancelled_at: Option<Moment>,
-    /// The included minutes in its price.
-    pub minutes_included: u32,
-    /// Those of them that its cancellation gave back.
-    pub minutes_returned: Option<u32>,
-}
-
-impl Usage {
-    /// What it takes from the allowance.
-    pub(crate) fn included_minutes(&self) -> u32 {
-        self.minutes_included.saturating_sub(self.minutes_returned.unwrap_or(0))
+    /// For each unit, the claims on it that overlap the window, by start.
+    fn occupancy(&self, units: &[&Unit], window: Interval) -> Result<Vec<Vec<Occupancy>>> {
+        let bookings = self.bookings(&BookingFilter { window, ..BookingFilter::ALL })?;
+        let claims_on = |unit: &&Unit| {
+            let claims = bookings.iter().flat_map(Booking::occupancy);
+            claims.filter(|(claimed, _)| claimed == unit).map(|(_, claim)| claim).collect()
+        };
+        Ok(units.iter().map(claims_on).collect())
     }
 
-    /// A cancelled booking keeps the minutes that had already passed.
-    pub(crate) fn quota_minutes(&self) -> u64 {
-        let (start, end) = (self.interval.start(), self.interval.end());
-        let seconds = self.cancelled_at.map_or(end, |at| at.min(end)).seconds() - start.seconds();
-        u64::try_from(seconds / 60).unwrap_or(0) * u64::from(self.quantity)
+    /// What each of the member's bookings that start on these local dates uses, in any order.
+    fn usage(&self, member: MemberId, days: RangeInclusive<Date>) -> Result<Vec<Usage>> {
+        let filter = BookingFilter { window: Interval::anywhere_on(&days), member: Some(member), ..BookingFilter::ALL };
+        Ok(self.bookings(&filter)?.iter().map(Booking::usage).filter(|usage| days.contains(&usage.day)).collect())
+    }
+
+    /// Visits the [`room_time`](Booking::room_time) of each booking that overlaps the window, in any order.
+    fn room_times(&self, window: Interval, visit: &mut dyn FnMut(RoomTime)) -> Result<()> {
+        room_times_of(self, window, visit)
+    }
+
+    /// Visits the room, member and total of each entry that is dated in the period, in any order. Totals of zero are
+    /// left out.
+    fn revenue(&self, period: Range<DateTime>, visit: VisitRevenue) -> Result<()> {
+        revenue_of(self, period, visit)
     }
 }
 
-/// What an operation wants stored: all of it, or none.
-#[derive(Clone, Debug, Default)]
-pub struct ChangeSet {
-    /// The venue that applies from now on.
-    pub venue: Option<Venue>,
-    /// Members to create or replace.
-    pub members: Vec<Member>,
-    /// New bookings.
-    pub added: Vec<Booking>,
-    /// Bookings as they were and as they are now. All old holds go before any new one is stored.
-    pub replaced: Vec<(Booking, Booking)>,
-    /// New events.
-    pub events: Vec<Event>,
-    /// Charges to create or replace.
-    pub charges: Vec<Charge>,
-    /// Series to create or replace.
-    pub series: Vec<Series>,
+fn room_times_of(ledger: &(impl Ledger + ?Sized), window: Interval, visit: &mut dyn FnMut(RoomTime)) -> Result<()> {
+    let bookings = ledger.bookings(&BookingFilter { window, ..BookingFilter::ALL })?;
+    bookings.iter().filter_map(Booking::room_time).for_each(visit);
+    Ok(())
 }
 
-impl ChangeSet {
-    /// Every booking that is written, as it is now.
-    pub fn bookings(&self) -> impl Iterator<Item = &Booking> {
-        self.added.iter().chain(self.replaced.iter().map(|(_, after)| after))
-    }
-}
-
-/// An operation's answer, which is true once its changes are stored. Dropping it makes the operation a dry run.
-#[derive(Clone, Debug)]
-#[must_use = "nothing has happened until the changes are stored"]
-pub struct Decision<T> {
-    /// What to tell the caller.
-    pub answer: T,
-    /// What to store.
-    pub changes: ChangeSet,
-}
-
-impl<T> Decision<T> {
-    /// An answer that needs nothing stored.
-    pub fn unchanged(answer: T) -> Self {
-        Self { answer, changes: ChangeSet::default() }
-    }
-
-    /// The same changes with another answer.
-    pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Decision<U> {
-        Decision { answer: convert(self.answer), changes: self.changes }
-    }
+fn revenue_of(ledger: &(impl Ledger + ?Sized), period: Range<DateTime>, visit: VisitRevenue) -> Result<()> {
+    ledger.entries(&EntryFilter { period, member: None }, &mut |entry| {
+        if entry.owed.total != Money::ZERO {
+            visit(&entry.room, entry.payer.member.map(|member| member.id), entry.owed.total);
+        }
+    })
 }

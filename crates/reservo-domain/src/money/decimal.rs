@@ -16,11 +16,18 @@ pub(crate) fn parse(text: &str, decimals: u32) -> Option<i64> {
 
 /// A number with up to two decimals, such as a percentage.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Hundredths(pub u32);
 
 impl Hundredths {
     /// 100, as a percentage: all of it.
     pub const HUNDRED: Self = Self(10_000);
+
+    /// Reads a percentage from 0 to 100, such as `21` or `7.7`.
+    pub fn parse_percent(text: &str) -> Option<Self> {
+        let hundredths = u32::try_from(parse(text.trim().trim_end_matches('%'), 2)?).ok()?;
+        Some(Self(hundredths)).filter(|percent| *percent <= Self::HUNDRED)
+    }
 
     /// Minutes as hours, rounded down.
     pub fn hours(minutes: u32) -> Self {

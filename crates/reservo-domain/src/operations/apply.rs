@@ -1,21 +1,40 @@
-//! Replacing the venue without orphaning or double-booking anything.
+//! Replacing the venue without orphaning or double-booking anything, or billing for what it withdraws.
 
 use std::collections::BTreeMap;
 
-use super::Desk;
-use crate::planning::planner::Planner;
+use super::journal::{Journal, Record};
+use super::sharing::could_use_minutes;
+use super::{Desk, Repriced};
+use crate::planning::Timetable;
 use crate::{
-    Booking, BookingFilter, ChangeSet, Decision, Error, Interval, Kind, MemberFilter, Moment, Result, Room,
-    StatusFilter, Unit, Venue,
+    Action, Booking, BookingFilter, Books, Decision, Error, FreeExit, Holder, Interval, Kind, MemberFilter, Result,
+    Room, Staff, StatusFilter, Subject, Tier, Unit, Venue,
 };
+
+/// What to do with the bookings whose time a new venue closes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Conflicts {
+    /// The venue is refused with [`Error::VenueConflicts`], which names them.
+    #[default]
+    Refuse,
+    /// They are cancelled with a full refund, and so are those of rooms and units that it retires.
+    Cancel,
+    /// They stay, and are free to cancel.
+    Keep,
+}
 
 /// The answer to replacing the venue.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Applied {
     /// One line for each key that differs.
     pub differences: Vec<String>,
     /// Bookings to come that the new rules would not allow. They stay as they are.
     pub warnings: Vec<String>,
+    /// One line, with its holder, for each booking that was cancelled or kept as [`Conflicts`] said.
+    pub conflicts: Vec<String>,
+    /// The bookings that got included minutes from a larger allowance.
+    pub repriced: Vec<Repriced>,
 }
 
 /// Problems, each with the first few things that have it.
@@ -40,73 +59,181 @@ impl Findings {
     }
 }
 
+/// What a new venue would do to the bookings to come.
+#[derive(Default)]
+struct Survey {
+    obstacles: Findings,
+    warnings: Findings,
+    conflicts: Vec<Booking>,
+    /// Bookings as they are, with the units that they would have.
+    reseated: Vec<(Booking, Vec<Unit>)>,
+}
+
 impl Desk<'_> {
-    /// Replaces the venue. Bookings keep their times, prices and terms, and follow their rooms' new parts. For staff.
+    /// Replaces the venue. Bookings keep their times, prices and terms, and follow their rooms' new parts.
     ///
     /// # Errors
     ///
-    /// [`Error::VenueInUse`], which names all that is in the way.
-    pub fn apply_venue(&self, new: &Venue) -> Result<Decision<Applied>> {
-        self.require_staff("change the venue")?;
-        let (mut obstacles, mut warnings, mut reseated) = (Findings::default(), Findings::default(), Vec::new());
+    /// [`Error::VenueInUse`] or [`Error::VenueConflicts`], which name all that is in the way.
+    pub fn apply_venue(&self, staff: Staff, new: &Venue, conflicts: Conflicts) -> Result<Decision<Applied>> {
+        let desk = Desk { venue: new, ..self.clone() };
+        let mut survey = Survey::default();
+        self.check_currency_and_tiers(new, &mut survey.obstacles)?;
+        for booking in self.all_bookings(staff, Interval::since(self.now), StatusFilter::Confirmed) {
+            self.survey(new, booking?, conflicts, &mut survey);
+        }
+        desk.check_reseated(&mut survey, conflicts)?;
+        let obstacles = survey.obstacles.into_lines();
+        if !obstacles.is_empty() {
+            return Err(Error::VenueInUse { obstacles });
+        }
+        let named: Vec<_> = survey.conflicts.iter().map(|booking| self.with_holder(booking)).collect();
+        if conflicts == Conflicts::Refuse && !named.is_empty() {
+            return Err(Error::VenueConflicts { bookings: named });
+        }
+
+        let mut journal = Journal::new(&desk);
+        journal.changes().venue = Some(Box::new(new.clone()));
+        journal.changes().books = Some(Books { open_month: self.open_month, zone_rules: new.zone_rules().clone() });
+        if new.source() != self.venue.source() {
+            journal.event(self.actor.reference(), Subject::Venue, None)?;
+        }
+        for (before, units) in survey.reseated {
+            journal.replace(before.clone(), Booking { units, ..before });
+        }
+        for booking in &survey.conflicts {
+            journal.deal_with(journal.latest(booking).clone(), conflicts)?;
+        }
+        self.offer_larger_allowances(staff, new, &mut journal)?;
+        let answer = Applied {
+            differences: self.venue.differences(new),
+            warnings: survey.warnings.into_lines(),
+            conflicts: named,
+            repriced: std::mem::take(&mut journal.repriced),
+        };
+        journal.close(answer)
+    }
+
+    fn check_currency_and_tiers(&self, new: &Venue, obstacles: &mut Findings) -> Result<()> {
         if new.currency() != self.venue.currency() {
-            for booking in self.ledger.bookings(&BookingFilter { limit: 1, ..BookingFilter::ALL })? {
+            for booking in self.ledger().bookings(&BookingFilter { limit: 1, ..BookingFilter::ALL })? {
                 let currency = self.venue.currency().code();
                 obstacles
                     .note(format!("the currency must stay {currency} once there are bookings, such as"), booking.id);
             }
         }
-        if self.venue.tiers().iter().any(|tier| new.tier(&tier.id).is_err()) {
-            for member in self.ledger.members(&MemberFilter::ALL)?.iter().filter(|it| new.tier(&it.tier).is_err()) {
-                obstacles.note(format!("the tier `{}` is removed, but has members", member.tier), &member.email);
+        if self.venue.tiers().iter().any(|tier| new.tier_by_id(&tier.id).is_none()) {
+            for member in self.ledger().members(&MemberFilter::ALL)? {
+                if let Some(plan) = member.plans.onward(self.now).find(|plan| new.tier_by_id(&plan.tier).is_none()) {
+                    obstacles.note(format!("the tier `{}` is removed, but has members", plan.tier), &member.email);
+                }
             }
         }
-        let window = Interval::new(self.now, Moment::MAX).unwrap_or(Interval::ALL);
-        for booking in self.all_bookings(window, StatusFilter::Confirmed)? {
-            let booking = booking?;
-            if new.zone().name() != self.venue.zone().name() {
-                let zone = self.venue.zone().name();
-                obstacles.note(format!("the time zone must stay {zone} while there are bookings to come"), booking.id);
-            }
-            let Some(room) = new.room_by_id(&booking.room) else {
-                obstacles.note(format!("the room `{}` is removed, but has bookings to come", booking.room), booking.id);
-                continue;
-            };
-            warn(new, room, &booking, &mut warnings);
-            match units_in(room, &booking) {
-                None => obstacles.note(format!("`{}` loses units that have bookings to come", room.id), booking.id),
-                Some(units) if units != booking.units => reseated.push((booking.clone(), Booking { units, ..booking })),
-                Some(_) => {}
-            }
+        Ok(())
+    }
+
+    fn survey(&self, new: &Venue, booking: Booking, conflicts: Conflicts, survey: &mut Survey) {
+        let room = new.room_by_id(&booking.room);
+        let units = room.and_then(|room| units_in(room, &booking));
+        let is_withdrawn = room.is_some_and(|room| self.is_withdrawn(new, room, &booking));
+        if conflicts == Conflicts::Cancel && (is_withdrawn || units.is_none()) {
+            return survey.conflicts.push(booking);
         }
-        Desk { venue: new, caller: None, ..*self }.check_reseated(&reseated, &mut obstacles)?;
-        match obstacles.into_lines() {
-            obstacles if !obstacles.is_empty() => Err(Error::VenueInUse { obstacles }),
-            _ => Ok(Decision {
-                answer: Applied { differences: self.venue.differences(new), warnings: warnings.into_lines() },
-                changes: ChangeSet { venue: Some(new.clone()), replaced: reseated, ..ChangeSet::default() },
-            }),
+        if new.zone().name() != self.venue.zone().name() {
+            let zone = self.venue.zone().name();
+            survey
+                .obstacles
+                .note(format!("the time zone must stay {zone} while there are bookings to come"), booking.id);
+        }
+        let (room, units) = match room.zip(units) {
+            Some(seat) => seat,
+            None => {
+                let loss = if room.is_some() { "loses units that have" } else { "is removed, but has" };
+                return survey
+                    .obstacles
+                    .note(format!("the room `{}` {loss} bookings to come", booking.room), booking.id);
+            }
+        };
+        warn(new, room, &booking, &mut survey.warnings);
+        if is_withdrawn {
+            survey.conflicts.push(booking.clone());
+        }
+        if units != booking.units {
+            survey.reseated.push((booking, units));
         }
     }
 
-    fn check_reseated(&self, reseated: &[(Booking, Booking)], obstacles: &mut Findings) -> Result<()> {
-        let Some(window) = reseated.iter().map(|(_, after)| after.interval).reduce(Interval::spanning) else {
+    /// Whether the new venue closes some of the time that is left of the booking. Staff may have booked time that was
+    /// outside the hours already, and that stands unless its whole day is now closed.
+    fn is_withdrawn(&self, new: &Venue, room: &Room, booking: &Booking) -> bool {
+        let rest = booking.interval.intersect(Interval::since(self.now)).filter(|_| booking.kind == Kind::Booking);
+        let Some(rest) = rest.filter(|rest| !new.is_open(room, *rest)) else { return false };
+        let was_open = self.venue.room_by_id(&booking.room).map(|old| self.venue.open_within(old, rest));
+        let is_newly_closed = |date| new.is_closed_on(date) && !self.venue.is_closed_on(date);
+        !Interval::subtract(&was_open.unwrap_or_default(), &new.open_within(room, rest)).is_empty()
+            || new.zone().day_parts(rest).any(|part| is_newly_closed(part.date))
+    }
+
+    fn with_holder(&self, booking: &Booking) -> String {
+        let holder = match &booking.holder {
+            _ if booking.kind == Kind::Block => "a block",
+            Holder::Member(member) => member.email.as_str(),
+            Holder::Guest(name) => name.as_deref().unwrap_or("a guest"),
+        };
+        format!("{}: {}, {}, {holder}", booking.id, booking.room, self.venue.zone().describe(booking.interval))
+    }
+
+    fn check_reseated(&self, survey: &mut Survey, conflicts: Conflicts) -> Result<()> {
+        let Survey { reseated, obstacles, .. } = survey;
+        let cancelled = survey.conflicts.iter().filter(|_| conflicts == Conflicts::Cancel);
+        let Some(window) = reseated.iter().map(|(booking, _)| booking.interval).reduce(Interval::spanning) else {
             return Ok(());
         };
-        let rooms = reseated.iter().map(|(_, after)| self.venue.room(&after.room)).collect::<Result<Vec<_>>>()?;
-        let mut planner = Planner::new(self, rooms.iter().copied(), window)?;
-        reseated.iter().for_each(|(before, _)| planner.vacate(before));
-        for ((_, booking), room) in reseated.iter().zip(rooms) {
-            let clash = booking.units.iter().find_map(|unit| planner.holds(unit, booking.interval).first()?.booking);
-            match clash {
+        let rooms = reseated.iter().map(|(booking, _)| self.venue.room(&booking.room)).collect::<Result<Vec<_>>>()?;
+        let mut timetable = Timetable::read(&self.scene(), rooms.iter().copied(), window)?;
+        reseated.iter().map(|(booking, _)| booking).chain(cancelled).for_each(|booking| timetable.vacate(booking));
+        for ((booking, units), room) in reseated.iter().zip(rooms) {
+            match units.iter().find_map(|unit| timetable.claims(unit, booking.interval).first()?.booking) {
                 Some(other) => obstacles.note(
                     format!("the new parts or units of `{}` would be double-booked", room.id),
                     format!("{} with {other}", booking.id),
                 ),
-                None => planner.occupy(room, &booking.units, Some(booking.id), booking.kind, booking.interval),
+                None => timetable.occupy(room, units, Some(booking.id), booking.kind, booking.interval),
             }
         }
         Ok(())
+    }
+
+    /// A tier that gets more included hours has minutes free in each open month.
+    fn offer_larger_allowances(&self, staff: Staff, new: &Venue, journal: &mut Journal) -> Result<()> {
+        let had = |tier: &Tier| self.venue.tier_by_id(&tier.id).map_or(0, |old| old.included_minutes);
+        let larger: Vec<_> =
+            new.tiers().iter().filter(|tier| tier.included_minutes > had(tier)).map(|it| &it.id).collect();
+        if !larger.is_empty() {
+            let window = Interval::since(Interval::anywhere_on(&self.open_month.days()).start());
+            for booking in self.all_bookings(staff, window, StatusFilter::Confirmed) {
+                let booking = booking?;
+                if could_use_minutes(&booking) && larger.contains(&&booking.agreement.tier) {
+                    journal.unshared.extend(booking.holder.member_id().map(|id| (id, booking.local_start().month())));
+                }
+            }
+        }
+        journal.share_minutes()
+    }
+}
+
+impl Journal<'_> {
+    fn deal_with(&mut self, booking: Booking, conflicts: Conflicts) -> Result<()> {
+        if conflicts == Conflicts::Cancel {
+            return self.withdraw(booking, "The venue withdrew the room");
+        }
+        let after = Booking { free_exit: Some(FreeExit::Withdrawn), ..booking.clone() };
+        let note = Some("terms: free to cancel, as the venue has closed this time".into());
+        self.update(
+            booking,
+            after,
+            Record { by: self.desk.actor.reference(), action: Action::Changed, note, on_the_bill: "Closed" },
+        )
     }
 }
 
@@ -129,10 +256,7 @@ fn warn(venue: &Venue, room: &Room, booking: &Booking, warnings: &mut Findings) 
     let problems = [
         ("are outside the opening hours", !venue.is_open(room, booking.interval)),
         ("have more attendees than their room holds", booking.attendees > Some(room.capacity * booking.quantity)),
-        (
-            "have an extra that is not offered",
-            booking.extras.iter().any(|id| venue.extras().iter().all(|it| it.id != *id)),
-        ),
+        ("have an extra that is not offered", booking.extras.iter().any(|id| venue.extra(id).is_none())),
     ];
     for (problem, _) in problems.iter().filter(|(_, applies)| *applies && booking.kind == Kind::Booking) {
         warnings.note(format!("these bookings stay, but {problem}"), booking.id);

@@ -1,56 +1,68 @@
 use std::collections::BTreeSet;
 
+use jiff::civil::Date;
+
 use super::journal::Journal;
 use super::{Booked, Desk, Period};
-use crate::planning::admission::Wish;
-use crate::planning::planner::Planner;
-use crate::{Decision, Hundredths, Kind, Result, text};
+use crate::planning::{Draft, Planner};
+use crate::{Customer, Decision, Kind, Result, Rule, Staff, text};
 
-/// What to take out of use.
-#[derive(Clone, Copy, Debug, Default)]
+/// What to take out of use. Start from [`new`](Self::new), and set what else is needed.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct BlockRequest<'a> {
     /// The room's id or name. All of its units are blocked.
     pub room: &'a str,
-    /// When.
+    /// Its start and its end or length. For a series, those of the first date.
     pub period: Period,
-    /// Why. Only staff see it.
+    /// Why the room is out of use. Only staff see it.
     pub title: Option<&'a str>,
-    /// An RFC 5545 rule with `COUNT` or `UNTIL`.
-    pub repeat: Option<&'a str>,
+    /// Makes it a series. The rule must have `COUNT` or `UNTIL`.
+    pub repeat: Option<&'a Rule>,
+    /// Dates to leave out of the series.
+    pub except: &'a [Date],
     /// Cancels the bookings in its way, with a full refund. Other blocks are never cancelled.
     pub cancel_conflicts: bool,
     /// Blocks the dates of a series that can be had, where otherwise none is blocked.
     pub skip_unavailable: bool,
 }
 
+impl<'a> BlockRequest<'a> {
+    /// A single block that cancels nothing.
+    pub fn new(room: &'a str, period: Period) -> Self {
+        Self { room, period, title: None, repeat: None, except: &[], cancel_conflicts: false, skip_unavailable: false }
+    }
+}
+
 impl Desk<'_> {
-    /// Takes a room out of use, whatever its hours, limits and buffers. For staff.
-    pub fn block(&self, request: &BlockRequest) -> Result<Decision<Booked>> {
-        self.require_staff("block a room")?;
-        let (room, title, nobody) =
-            (self.venue.room(request.room)?, text::clean("title", request.title)?, self.guest_party(None));
-        let wish = Wish::new(Kind::Block, room, request.period.interval()?, &nobody);
-        let dates = self.dates(&wish, request.repeat)?;
-        let mut planner = Planner::new(self, [room], dates.span())?;
-        if let Some(earlier) = self.booked_before(&mut planner, &wish, title.as_deref(), &dates)? {
+    /// Takes a room out of use, whatever its hours, limits and buffers.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::RoomTaken`](crate::Error::RoomTaken), with the bookings that are in the way.
+    pub fn block(&self, _: Staff, request: &BlockRequest) -> Result<Decision<Booked>> {
+        let room = self.venue.room(request.room)?;
+        let title = text::clean("title", request.title)?;
+        let draft = Draft::new(Kind::Block, room, request.period.interval(self.venue.zone())?, Customer::Guest(None));
+        let order = self.order(draft, title, request.repeat, request.except)?;
+        let mut planner = Planner::new(self.scene(), [room], order.dates.span(), draft.customer)?;
+        if let Some(earlier) = self.booked_before(&mut planner, &order)? {
             return Ok(Decision::unchanged(earlier));
         }
 
-        let holds = |time| room.units.iter().map(move |(unit, _)| (unit, time));
-        let in_the_way = (dates.intervals().filter(|_| request.cancel_conflicts).flat_map(holds))
-            .flat_map(|(unit, time)| planner.holds(unit, time))
-            .filter_map(|taken| taken.booking.filter(|_| taken.kind == Kind::Booking));
-        let in_the_way = self.ledger.bookings_by_id(&Vec::from_iter(BTreeSet::from_iter(in_the_way)))?;
-        in_the_way.iter().for_each(|booking| planner.vacate(booking));
-        let plan = self.accept(planner.plan(&wish, &dates.occurrences)?, &wish, &dates, request.skip_unavailable)?;
+        let times = order.dates.intervals().filter(|_| request.cancel_conflicts);
+        let claims = times.flat_map(|time| planner.timetable.claims_on(room, time));
+        let ids: BTreeSet<_> = claims.filter(|it| it.kind == Kind::Booking).filter_map(|it| it.booking).collect();
+        let mut in_the_way = self.ledger().bookings_by_id(&Vec::from_iter(ids))?;
+        in_the_way.iter().for_each(|booking| planner.timetable.vacate(booking));
+        let outcome = self.accept(planner.decide_dates(&draft, &order.dates.each), &order, request.skip_unavailable)?;
 
+        in_the_way.retain(|booking| outcome.placed.iter().any(|(blocked, _)| blocked.overlaps(booking.interval)));
+        let cancelled = in_the_way.iter().map(|booking| booking.id).collect();
         let mut journal = Journal::new(self);
         for booking in in_the_way {
-            if plan.placed.iter().any(|(blocked, _)| blocked.overlaps(booking.interval)) {
-                let cancellation = booking.cancellation_refunding(Hundredths::HUNDRED, self.now);
-                journal.cancel(booking, cancellation, Some("The venue took the room out of use".into()))?;
-            }
+            journal.withdraw(booking, "The venue took the room out of use")?;
         }
-        self.write_plan(journal, &wish, title, dates, plan)
+        Ok(self.write_order(journal, &order, outcome)?.map(|booked| Booked { cancelled, ..booked }))
     }
 }

@@ -1,37 +1,42 @@
+use jiff::civil::Date;
+
 use super::journal::Journal;
-use super::request::{self, Party};
-use super::{Desk, Period, Whom};
-use crate::planning::admission::Wish;
-use crate::planning::occurrences::{Dates, Plan};
-use crate::planning::planner::Planner;
+use super::request::{self, Checked};
+use super::{Desk, Period};
+use crate::planning::{Dates, Draft, Outcome, Planner, Rates};
 use crate::{
-    Booking, BookingFilter, BookingId, Decision, Error, Extra, Interval, Kind, Money, Result, Room, Series,
-    StatusFilter, Unavailable, text,
+    Booking, BookingId, Customer, Decision, Error, Interval, Kind, Ledger, Money, Result, Room, Rule, Series,
+    Unavailable, text,
 };
 
-/// What to book or quote.
-#[derive(Clone, Copy, Debug, Default)]
+/// What to book or quote. Start from [`new`](Self::new), and set what else is needed.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct BookingRequest<'a> {
     /// The room's id or name.
     pub room: &'a str,
-    /// When.
+    /// Its start and its end or length. For a series, those of the first date.
     pub period: Period,
-    /// For whom.
-    pub whom: Whom<'a>,
+    /// Whom staff book for. Otherwise members book for themselves, and the front desk for a nameless guest.
+    pub customer: Option<Customer<'a>>,
     /// What it is for.
     pub title: Option<&'a str>,
-    /// The head count.
+    /// How many people are expected.
     pub attendees: Option<u32>,
     /// How many of a room with a `count`.
     pub quantity: Option<u32>,
-    /// The ids of extras.
+    /// The ids of the extras to order with it.
     pub extras: &'a [String],
-    /// An RFC 5545 rule with `COUNT` or `UNTIL`.
-    pub repeat: Option<&'a str>,
+    /// Makes it a series. The rule must have `COUNT` or `UNTIL`.
+    pub repeat: Option<&'a Rule>,
+    /// Dates to leave out of the series.
+    pub except: &'a [Date],
     /// Books the dates of a series that can be had, where otherwise none is booked.
     pub skip_unavailable: bool,
-    /// The total that was agreed, as a decimal. Any other is refused.
-    pub expected_total: Option<&'a str>,
+    /// Staff's price for each date, tax included, in place of the venue's rates.
+    pub price: Option<Money>,
+    /// The total that was agreed, of all dates. Any other is refused.
+    pub expected_total: Option<Money>,
     /// Staff lift the venue's rules, but never the grid or a clash.
     pub overriding: bool,
 }
@@ -39,16 +44,31 @@ pub struct BookingRequest<'a> {
 impl<'a> BookingRequest<'a> {
     /// A plain booking for the caller.
     pub fn new(room: &'a str, period: Period) -> Self {
-        Self { room, period, ..Self::default() }
+        Self {
+            room,
+            period,
+            customer: None,
+            title: None,
+            attendees: None,
+            quantity: None,
+            extras: &[],
+            repeat: None,
+            except: &[],
+            skip_unavailable: false,
+            price: None,
+            expected_total: None,
+            overriding: false,
+        }
     }
 }
 
 /// The answer to booking or blocking.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Booked {
     /// The booking, or the first of the series.
     pub booking: Booking,
-    /// The request repeated an earlier one, and nothing was booked.
+    /// Whether the request repeated an earlier one, so that nothing was booked.
     pub already_booked: bool,
     /// The series, if one was asked for.
     pub series: Option<SeriesOutcome>,
@@ -58,128 +78,189 @@ pub struct Booked {
 
 /// The sum of a series.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct SeriesOutcome {
     /// How many dates it has.
     pub count: usize,
     /// What they cost together.
     pub total: Money,
-    /// The dates that cannot be had.
+    /// The dates that were asked for, and that it does not have.
     pub unavailable: Vec<Unavailable>,
+    /// The dates in `except` that the rule does not name anyway. They may be slips.
+    pub not_in_rule: Vec<Date>,
 }
 
-/// A request with its names resolved and its numbers checked.
-pub(super) struct Order<'a> {
+/// The parts of a request that a draft borrows, once they are checked.
+pub(super) struct Resolved<'a> {
     pub room: &'a Room,
-    pub party: Party<'a>,
+    customer: Checked<'a>,
     pub quantity: u32,
     pub attendees: Option<u32>,
-    pub extras: Vec<&'a Extra>,
-    pub overriding: bool,
+    pub extras: Vec<String>,
+    pub rates: Rates<'a>,
+    overriding: bool,
+}
+
+impl Resolved<'_> {
+    pub(super) fn customer(&self) -> Customer<'_> {
+        self.customer.customer()
+    }
+
+    pub(super) fn draft(&self, interval: Interval) -> Draft<'_> {
+        let Self { quantity, attendees, rates, overriding, .. } = *self;
+        let plain = Draft::new(Kind::Booking, self.room, interval, self.customer());
+        Draft { quantity, attendees, rates, overriding, extras: &self.extras, ..plain }
+    }
+}
+
+/// New bookings or blocks on one or many dates.
+pub(super) struct Order<'a> {
+    pub draft: Draft<'a>,
+    pub title: Option<String>,
+    pub rule: Option<&'a Rule>,
+    pub except: &'a [Date],
+    pub dates: Dates,
 }
 
 impl Order<'_> {
-    pub(super) fn wish(&self, interval: Interval) -> Wish<'_> {
-        let Self { quantity, attendees, overriding, .. } = *self;
-        let plain = Wish::new(Kind::Booking, self.room, interval, &self.party);
-        Wish { quantity, attendees, overriding, extras: &self.extras, ..plain }
+    pub(super) fn sum(&self, count: usize, total: Money, unavailable: Vec<Unavailable>) -> Option<SeriesOutcome> {
+        let not_in_rule = self.except.iter().copied().filter(|day| !self.dates.left_out.contains(day));
+        self.rule.map(|_| SeriesOutcome { count, total, unavailable, not_in_rule: not_in_rule.collect() })
     }
 }
 
-impl<'a> Desk<'a> {
+impl Desk<'_> {
     /// Books a room, once or as a series. A request that repeats a confirmed booking gives that one back.
+    ///
+    /// # Errors
+    ///
+    /// The first of the venue's rules that it breaks, or [`Error::SeriesUnavailable`] with that of each date.
     pub fn book(&self, request: &BookingRequest) -> Result<Decision<Booked>> {
-        let order = self.order(request)?;
+        let resolved = self.resolve(request)?;
         let title = text::clean("title", request.title)?;
-        let expected_total = request.expected_total.map(|total| self.money("expected_total", total)).transpose()?;
-        let wish = order.wish(request.period.interval()?);
-        let dates = self.dates(&wish, request.repeat)?;
-        let mut planner = Planner::new(self, [wish.room], dates.span())?;
-        if let Some(earlier) = self.booked_before(&mut planner, &wish, title.as_deref(), &dates)? {
+        let draft = resolved.draft(request.period.interval(self.venue.zone())?);
+        let order = self.order(draft, title, request.repeat, request.except)?;
+        let mut planner = Planner::new(self.scene(), [draft.room], order.dates.span(), draft.customer)?;
+        if let Some(earlier) = self.booked_before(&mut planner, &order)? {
             return Ok(Decision::unchanged(earlier));
         }
-        let plan = self.accept(planner.plan(&wish, &dates.occurrences)?, &wish, &dates, request.skip_unavailable)?;
-        self.check_total(expected_total, plan.total())?;
-        self.write_plan(Journal::new(self), &wish, title, dates, plan)
+        let outcome = self.accept(planner.decide_dates(&draft, &order.dates.each), &order, request.skip_unavailable)?;
+        self.check_total(request.expected_total, outcome.total())?;
+        self.write_order(Journal::new(self), &order, outcome)
     }
 
-    pub(super) fn order(&self, request: &BookingRequest) -> Result<Order<'a>> {
+    pub(super) fn resolve<'r>(&'r self, request: &BookingRequest<'r>) -> Result<Resolved<'r>> {
         if request.overriding {
             self.require_staff("override the venue's rules")?;
         }
-        let (party, room) = (self.party(request.whom)?, self.venue.room(request.room)?);
+        if request.price.is_some() {
+            self.check_set_price(request.price)?;
+        }
+        let customer = self.customer(request.customer)?;
+        let room = self.venue.room(request.room)?;
         let attendees = request::attendees(request.attendees)?;
-        Ok(Order {
+        Ok(Resolved {
             room,
-            party,
+            customer,
             quantity: request::quantity(room, request.quantity)?,
             attendees,
             extras: self.extras(request.extras, attendees)?,
+            rates: request.price.map_or(Rates::Own, Rates::Set),
             overriding: request.overriding,
         })
     }
 
-    /// The plan, if it may be booked as it is.
-    pub(super) fn accept(&self, plan: Plan, wish: &Wish, dates: &Dates, skip_unavailable: bool) -> Result<Plan> {
-        if plan.placed.is_empty() || !(plan.unavailable.is_empty() || skip_unavailable) {
-            return Err(self.refusal(wish, dates, plan.unavailable)?);
-        }
-        Ok(plan)
+    pub(super) fn order<'o>(
+        &self,
+        draft: Draft<'o>,
+        title: Option<String>,
+        rule: Option<&'o Rule>,
+        except: &'o [Date],
+    ) -> Result<Order<'o>> {
+        Ok(Order { dates: Dates::new(&self.scene(), &draft, rule, except)?, draft, title, rule, except })
     }
 
-    pub(super) fn write_plan(
+    /// The outcome, if it may be booked as it is.
+    pub(super) fn accept(&self, outcome: Outcome, order: &Order, skip_unavailable: bool) -> Result<Outcome> {
+        if !outcome.can_be_booked(skip_unavailable) {
+            return Err(self.refusal(order, outcome.unavailable)?);
+        }
+        Ok(outcome)
+    }
+
+    /// The refusal of an order in which some date failed, as far as the caller may see it.
+    pub(super) fn refusal(&self, order: &Order, mut unavailable: Vec<Unavailable>) -> Result<Error> {
+        match unavailable.pop_if(|_| order.rule.is_none()) {
+            Some(only) => self.explain(only.error, &order.draft),
+            None => {
+                Ok(Error::SeriesUnavailable { count: order.dates.each.len(), unavailable: self.redact(unavailable) })
+            }
+        }
+    }
+
+    pub(super) fn write_order(
         &self,
         mut journal: Journal,
-        wish: &Wish,
-        title: Option<String>,
-        dates: Dates,
-        plan: Plan,
+        order: &Order,
+        outcome: Outcome,
     ) -> Result<Decision<Booked>> {
-        let (count, total, mut series_id) = (plan.placed.len(), plan.total(), None);
-        for (interval, placement) in plan.placed {
-            let id = self.ledger.fresh_id()?;
-            series_id = series_id.or(dates.rule.as_ref().map(|_| id));
-            journal.add(id, &Wish { interval, ..*wish }, placement, title.clone(), series_id);
+        let series = order.sum(outcome.placed.len(), outcome.total(), self.redact(outcome.unavailable));
+        let mut first_id = None;
+        for (interval, placement) in outcome.placed {
+            let id = journal.ledger.fresh_id()?;
+            let first_id = *first_id.get_or_insert(id);
+            let draft = Draft { interval, ..order.draft };
+            journal.add(id, &draft, placement, order.title.clone(), order.rule.map(|_| first_id))?;
         }
-        let series = series_id.zip(dates.rule).map(|(id, rule)| {
-            journal.changes.series.push(Series { id, rule, first_start: dates.first.start(), last_change: None });
-            SeriesOutcome { count, total, unavailable: self.redact(plan.unavailable) }
-        });
-        let booking =
-            journal.changes.added.first().cloned().ok_or_else(|| Error::argument("repeat", "has no dates"))?;
-        let cancelled = journal.changes.replaced.iter().map(|(before, _)| before.id).collect();
-        Ok(journal.close(Booked { booking, already_booked: false, series, cancelled }))
+        let booking = first_id.and_then(|id| journal.changes().bookings.get(&id).cloned());
+        let booking = booking.ok_or_else(|| Error::argument("repeat", "has no dates"))?;
+        if let Some(rule) = order.rule {
+            let series = Series::new(booking.id, rule, order.dates.first.start(), order.dates.left_out.clone());
+            journal.changes().series.insert(booking.id, series);
+        }
+        journal.close(Booked { booking, already_booked: false, series, cancelled: Vec::new() })
     }
 
-    /// What an earlier copy of this request booked, if any of it is still confirmed.
-    pub(super) fn booked_before(
-        &self,
-        planner: &mut Planner,
-        wish: &Wish,
-        title: Option<&str>,
-        dates: &Dates,
-    ) -> Result<Option<Booked>> {
-        let found = |booking, series| Some(Booked { booking, already_booked: true, series, cancelled: Vec::new() });
-        let twins = planner.twins(wish, title, dates.intervals())?;
-        let Some(rule) = &dates.rule else {
-            return Ok(twins.into_iter().find(|twin| twin.series.is_none()).and_then(|twin| found(twin, None)));
+    /// What an earlier copy of this order booked, if any of it is still confirmed.
+    pub(super) fn booked_before(&self, planner: &mut Planner, order: &Order) -> Result<Option<Booked>> {
+        if self.is_new_wish {
+            return Ok(None);
+        }
+        let Order { draft, dates, .. } = order;
+        let found = |booking, series| Booked { booking, already_booked: true, series, cancelled: Vec::new() };
+        let mut twins = planner.twins(draft, order.title.as_deref(), dates.intervals())?;
+        if let Rates::Set(total) = draft.rates {
+            twins.retain(|twin| twin.price.total == total);
+        }
+        let Some(rule) = order.rule else {
+            return Ok(twins.into_iter().find(|twin| twin.series.is_none()).map(|twin| found(twin, None)));
         };
         let mut candidates: Vec<_> = twins.iter().filter_map(|twin| twin.series).collect();
         candidates.dedup();
         for id in candidates {
-            if self.ledger.series(id)?.is_none_or(|it| it.rule != *rule || it.first_start != dates.first.start()) {
-                continue;
-            }
-            let filter = BookingFilter { series: Some(id), status: StatusFilter::Confirmed, ..BookingFilter::ALL };
-            let booked = self.ledger.bookings(&filter)?;
-            let mut others = dates.occurrences.clone();
-            others.retain(|date| !booked.iter().any(|booking| date.as_ref() == Ok(&booking.interval)));
-            let series = SeriesOutcome {
-                count: booked.len(),
-                total: booked.iter().map(|booking| booking.price.total).sum(),
-                unavailable: self.redact(planner.plan(wish, &others)?.unavailable),
+            let is_same = |series: Series| {
+                series.rule == rule.to_string()
+                    && series.first_start == dates.first.start()
+                    && series.except == dates.left_out
             };
-            return Ok(booked.into_iter().next().and_then(|first| found(first, Some(series))));
+            if self.ledger().series(id)?.is_some_and(is_same) {
+                let mut booked = self.visible_in_series(id)?;
+                booked.retain(|booking| booking.status.occupies());
+                let total = booked.iter().map(|booking| booking.price.total).sum();
+                let series = order.sum(booked.len(), total, self.dates_not_held(planner, order, &booked));
+                return Ok(booked.into_iter().next().map(|first| found(first, series)));
+            }
         }
         Ok(None)
+    }
+
+    /// Each date of the order that none of these bookings holds, with what stands in its way now.
+    fn dates_not_held(&self, planner: &mut Planner, order: &Order, booked: &[Booking]) -> Vec<Unavailable> {
+        let mut others = order.dates.each.clone();
+        others.retain(|(_, time)| !booked.iter().any(|booking| time.as_ref() == Ok(&booking.interval)));
+        let Outcome { placed, mut unavailable } = planner.decide_dates(&order.draft, &others);
+        unavailable.extend(placed.iter().map(|(time, _)| self.scene().unavailable(time.start(), Error::NotBooked)));
+        unavailable.sort_by(|a, b| a.start.cmp(&b.start));
+        self.redact(unavailable)
     }
 }

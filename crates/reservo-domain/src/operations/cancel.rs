@@ -1,26 +1,37 @@
 use super::journal::Journal;
-use super::{Desk, Scope};
-use crate::{Booking, Cancellation, Decision, Error, Hundredths, Money, Result, text};
+use super::{Desk, Repriced, Scope};
+use crate::{Booking, BookingId, Cancellation, Decision, Error, Hundredths, Money, Result, text};
 
-/// What to cancel.
-#[derive(Clone, Copy, Debug, Default)]
+/// What to cancel. Start from [`new`](Self::new), and set what else is needed.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct CancelRequest<'a> {
-    /// The booking's id.
-    pub booking: &'a str,
-    /// How much of its series.
+    /// The booking that the request names.
+    pub booking: BookingId,
+    /// How much of its series goes with it.
     pub scope: Scope,
-    /// For the history.
+    /// Why, for the booking's history.
     pub reason: Option<&'a str>,
     /// Without it, a cancellation that costs money or included minutes is refused.
     pub accept_fee: bool,
+    /// The fee that was agreed, of all that the scope covers. Any other is refused.
+    pub expected_fee: Option<Money>,
     /// Staff refund everything.
     pub waive_fee: bool,
 }
 
-/// The answer to cancelling. Its figures are sums over all that was cancelled.
+impl CancelRequest<'_> {
+    /// Cancels this one booking, provided that it costs nothing.
+    pub fn new(booking: BookingId) -> Self {
+        Self { booking, scope: Scope::One, reason: None, accept_fee: false, expected_fee: None, waive_fee: false }
+    }
+}
+
+/// The answer to cancelling. Its figures are sums over all that was cancelled, and count any credits.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Cancelled {
-    /// The named booking.
+    /// The named booking, as it is now.
     pub booking: Booking,
     /// How many were cancelled.
     pub count: usize,
@@ -28,11 +39,13 @@ pub struct Cancelled {
     pub refund: Money,
     /// What is still owed.
     pub fee: Money,
-    /// What went back to the allowance.
+    /// The included minutes that went back to the allowance.
     pub included_minutes_returned: u32,
-    /// What did not.
+    /// The included minutes that did not.
     pub included_minutes_lost: u32,
-    /// The request repeated an earlier one, whose figures these are.
+    /// The holder's other bookings that got the returned minutes.
+    pub repriced: Vec<Repriced>,
+    /// Whether the request repeated an earlier one, whose figures these are.
     pub already_cancelled: bool,
 }
 
@@ -45,15 +58,15 @@ impl Cancelled {
             fee: Money::ZERO,
             included_minutes_returned: 0,
             included_minutes_lost: 0,
+            repriced: Vec::new(),
             already_cancelled: false,
         };
-        for (Booking { price, .. }, Cancellation { refund, minutes_returned, .. }) in each {
+        for (booking, cancellation) in each {
             sum.count += 1;
-            sum.refund += refund;
-            sum.fee += price.total - refund;
-            sum.included_minutes_returned = sum.included_minutes_returned.saturating_add(minutes_returned);
-            let lost = price.included_minutes.saturating_sub(minutes_returned);
-            sum.included_minutes_lost = sum.included_minutes_lost.saturating_add(lost);
+            sum.refund += booking.price.total - cancellation.credit - booking.fee(cancellation);
+            sum.fee += booking.fee(cancellation);
+            sum.included_minutes_returned = sum.included_minutes_returned.saturating_add(cancellation.minutes_returned);
+            sum.included_minutes_lost = sum.included_minutes_lost.saturating_add(booking.minutes_lost(cancellation));
         }
         sum
     }
@@ -61,16 +74,21 @@ impl Cancelled {
 
 impl Desk<'_> {
     /// Cancels a booking, or part of its series, under the terms that each was made with.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::FeeNotAccepted`] or [`Error::FeeChanged`], with the fee, and [`Error::BookingOver`].
     pub fn cancel(&self, request: &CancelRequest) -> Result<Decision<Cancelled>> {
         if request.waive_fee {
             self.require_staff("waive a fee")?;
         }
-        let (named, reason) = (self.visible_booking(request.booking)?, text::clean("reason", request.reason)?);
-        if named.is_confirmed() && named.has_ended(self.now) {
+        let named = self.booking(request.booking)?;
+        let reason = text::clean("reason", request.reason)?;
+        if named.status.occupies() && named.has_ended(self.now) {
             return Err(self.booking_over(&named));
         }
         let mut targets = self.in_scope(&named, request.scope)?;
-        targets.retain(|booking| booking.is_confirmed() && !booking.has_ended(self.now));
+        targets.retain(|booking| booking.is_live(self.now));
         if targets.is_empty() {
             return self.cancelled_before(named, request.scope).map(Decision::unchanged);
         }
@@ -78,36 +96,43 @@ impl Desk<'_> {
             targets.iter().try_for_each(|booking| self.check_clock(booking))?;
         }
 
-        let named_id = named.id;
-        let outcome = |booking: &Booking| match request.waive_fee {
-            true => Cancellation { named: named_id, ..booking.cancellation_refunding(Hundredths::HUNDRED, self.now) },
-            false => Cancellation { named: named_id, ..booking.cancellation_by_terms(self.now) },
+        // Every fee is worked out before any minutes are shared, so that none depends on another.
+        let outcome = |booking: &Booking| {
+            let cancellation = match request.waive_fee {
+                true => booking.cancellation_refunding(Hundredths::HUNDRED, self.now),
+                false => booking.cancellation_by_terms(self.now),
+            };
+            Cancellation { named: request.booking, ..cancellation }
         };
-        let mut answer = Cancelled::sum(named, targets.iter().map(|booking| (booking, outcome(booking))));
-        if !request.accept_fee && (answer.fee > Money::ZERO || answer.included_minutes_lost > 0) {
-            let (fee, refund) = (self.venue.amount(answer.fee), self.venue.amount(answer.refund));
-            return Err(Error::FeeNotAccepted { fee, refund, included_minutes_lost: answer.included_minutes_lost });
-        }
+        let sum = Cancelled::sum(named, targets.iter().map(|booking| (booking, outcome(booking))));
+        self.check_fee(request, &sum)?;
         let mut journal = Journal::new(self);
         for booking in targets {
             let cancellation = outcome(&booking);
-            let cancelled = journal.cancel(booking, cancellation, reason.clone())?;
-            if cancelled.id == named_id {
-                answer.booking = cancelled;
-            }
+            journal.cancel(booking, cancellation, reason.clone())?;
         }
-        Ok(journal.close(answer))
+        journal.share_minutes()?;
+        let booking = journal.latest(&sum.booking).clone();
+        let repriced = std::mem::take(&mut journal.repriced);
+        journal.close(Cancelled { booking, repriced, ..sum })
+    }
+
+    fn check_fee(&self, request: &CancelRequest, sum: &Cancelled) -> Result<()> {
+        let fee = self.venue.amount(sum.fee);
+        if let Some(expected) = request.expected_fee.filter(|expected| *expected != sum.fee) {
+            return Err(Error::FeeChanged { fee, expected: self.venue.amount(expected) });
+        }
+        if !request.accept_fee && (sum.fee > Money::ZERO || sum.included_minutes_lost > 0) {
+            let refund = self.venue.amount(sum.refund);
+            return Err(Error::FeeNotAccepted { fee, refund, included_minutes_lost: sum.included_minutes_lost });
+        }
+        Ok(())
     }
 
     /// The figures of the last call that named this booking, or else the booking's own.
     fn cancelled_before(&self, named: Booking, scope: Scope) -> Result<Cancelled> {
-        let series = match named.series.filter(|_| scope != Scope::One) {
-            Some(_) => {
-                self.ledger.bookings(&crate::BookingFilter { series: named.series, ..crate::BookingFilter::ALL })?
-            }
-            None => Vec::new(),
-        };
-        let cancelled = series.iter().filter_map(|booking| Some((booking, booking.cancellation()?)));
+        let series = named.series.filter(|_| scope != Scope::One).map(|id| self.visible_in_series(id)).transpose()?;
+        let cancelled = series.iter().flatten().filter_map(|booking| Some((booking, booking.cancellation()?)));
         let mut each: Vec<_> = cancelled.filter(|(_, cancellation)| cancellation.named == named.id).collect();
         let last = each.iter().map(|(_, cancellation)| cancellation.at).max();
         each.retain(|(_, cancellation)| Some(cancellation.at) == last);

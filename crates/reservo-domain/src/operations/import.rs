@@ -3,30 +3,28 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::journal::Journal;
-use super::request::{self, Party};
-use super::{Desk, MemberUpdate, members};
-use crate::planning::admission::Wish;
-use crate::planning::planner::Planner;
-use crate::{BookingId, ChangeSet, Decision, Email, Error, Interval, Kind, Member, Result, text};
+use super::{Desk, MemberUpdate, Update, request};
+use crate::planning::{Draft, Planner, Rates};
+use crate::{BookingId, Customer, Decision, Email, Error, Interval, Kind, Ledger, Member, Money, Result, Staff, text};
 
 /// One booking or block to take over.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BookingRow {
-    /// A booking or a block.
+    /// Whether someone uses the room, or it is out of use.
     pub kind: Kind,
     /// The room's id or name.
     pub room: String,
-    /// When. It is widened to the slot grid.
+    /// Its time, which is widened to the slot grid.
     pub interval: Interval,
-    /// A member's email or full name.
+    /// The email or full name of the member whose it is.
     pub member: Option<String>,
-    /// An outsider's name.
+    /// The name of the outsider whose it is.
     pub guest: Option<String>,
     /// The email of whoever arranged it. It becomes theirs if they are a member and no other holder is named.
     pub organizer: Option<String>,
     /// What it is for.
     pub title: Option<String>,
-    /// The head count.
+    /// How many people are expected.
     pub attendees: Option<u32>,
     /// How many of a room with a `count`.
     pub quantity: Option<u32>,
@@ -53,11 +51,14 @@ pub struct Importer<'a> {
     seen: HashSet<Email>,
 }
 
+/// For each row of a batch, what became of it or why it was refused.
+type Outcomes = Decision<Vec<Result<RowOutcome>>>;
+
 impl<'a> Desk<'a> {
-    /// Begins an import. For staff.
-    pub fn importer(&'a self) -> Result<Importer<'a>> {
-        self.require_staff("import")?;
-        let (members, mut by_name) = (self.all_members()?, HashMap::<_, Vec<_>>::new());
+    /// Begins an import. If the desk is not [settled](Self::is_settled), store its settlement and open another first.
+    pub fn importer(&'a self, staff: Staff) -> Result<Importer<'a>> {
+        let members = self.all_members(staff)?;
+        let mut by_name = HashMap::<_, Vec<_>>::new();
         for (name, member) in members.iter().filter_map(|member| Some((member.name.as_ref()?, member))) {
             by_name.entry(text::name_key(name)).or_default().push(member.email.clone());
         }
@@ -66,88 +67,128 @@ impl<'a> Desk<'a> {
     }
 }
 
-impl<'a> Importer<'a> {
-    /// Creates or updates a member. A second row that contradicts the first for the same email is refused.
-    pub fn member(&mut self, update: &MemberUpdate) -> Result<Decision<RowOutcome>> {
-        let email = members::email(update.email)?;
-        let before = self.members.get(&email);
-        let (member, is_first) =
-            (self.desk.updated_member(email.clone(), before, update)?, self.seen.insert(email.clone()));
-        let answer = match before {
-            Some(before) if *before == member => return Ok(Decision::unchanged(RowOutcome::Unchanged)),
+/// Decides each row. A refusal is that row's outcome, and a failure ends the batch.
+fn each<R>(
+    rows: impl IntoIterator<Item = R>,
+    mut decide: impl FnMut(R) -> Result<RowOutcome>,
+) -> Result<Vec<Result<RowOutcome>>> {
+    let outcome = |row| match decide(row) {
+        Err(failure @ Error::Ledger(_)) => Err(failure),
+        outcome => Ok(outcome),
+    };
+    rows.into_iter().map(outcome).collect()
+}
+
+impl Importer<'_> {
+    /// Creates or updates members as [`Desk::save_member`] does, except that a value which a member has already leaves
+    /// their later plans alone. A second row that contradicts the first for the same email is refused.
+    ///
+    /// # Errors
+    ///
+    /// Only if the ledger fails.
+    pub fn members(&mut self, updates: &[MemberUpdate]) -> Result<Outcomes> {
+        let mut journal = Journal::new(self.desk);
+        let outcomes = each(updates, |update| self.save(update, &mut journal))?;
+        journal.close(outcomes)
+    }
+
+    fn save(&mut self, update: &MemberUpdate, journal: &mut Journal) -> Result<RowOutcome> {
+        let email = &update.email;
+        let before = self.members.get(email);
+        let (member, amendment) = self.desk.updated_member(journal, before, &self.what_differs(update, before)?)?;
+        let is_first = self.seen.insert(email.clone());
+        let outcome = match before {
+            Some(before) if *before == member => return Ok(RowOutcome::Unchanged),
             _ if !is_first => {
                 return Err(Error::argument("email", format!("{email} is on an earlier line too, with other details")));
             }
             Some(_) => RowOutcome::Updated,
             None => RowOutcome::Added(None),
         };
-        self.members.insert(email, member.clone());
-        Ok(Decision { answer, changes: ChangeSet { members: vec![member], ..ChangeSet::default() } })
+        journal.put_member(before, &member, &amendment)?;
+        self.members.insert(email.clone(), member);
+        Ok(outcome)
     }
 
-    /// Books each row as staff would with `override`, free unless `charge` is set. Rows that lie close together in
-    /// time are decided fastest.
-    pub fn bookings(&self, rows: &[&BookingRow], charge: bool) -> Result<Decision<Vec<Result<RowOutcome>>>> {
-        let (desk, venue) = (self.desk, self.desk.venue);
+    fn what_differs<'u>(&self, update: &MemberUpdate<'u>, before: Option<&Member>) -> Result<MemberUpdate<'u>> {
+        let Some(plan) = before.map(|member| member.plans.at(self.desk.now)) else { return Ok(update.clone()) };
+        let is_same_company = update.company.cleaned("company")?.applied_to(&plan.company) == plan.company;
+        Ok(MemberUpdate {
+            tier: update.tier.filter(|tier| !self.desk.venue.tier(tier).is_ok_and(|tier| tier.id == plan.tier)),
+            company: if is_same_company { Update::Keep } else { update.company },
+            active: update.active.filter(|active| *active != plan.active),
+            ..update.clone()
+        })
+    }
+
+    /// Books each row as staff would with `override`, at a set price of zero unless `charge` is given. Rows that lie
+    /// close together in time are decided fastest.
+    ///
+    /// # Errors
+    ///
+    /// Only if the ledger fails.
+    pub fn bookings(&self, rows: &[&BookingRow], charge: bool) -> Result<Outcomes> {
+        let venue = self.desk.venue;
         let Some(window) = rows.iter().map(|row| self.widened(row)).reduce(Interval::spanning) else {
             return Ok(Decision::unchanged(Vec::new()));
         };
-        let rooms: BTreeSet<&str> = rows.iter().map(|row| &*row.room).collect();
-        let mut planner = Planner::new(desk, rooms.into_iter().filter_map(|room| venue.room(room).ok()), window)?;
-        let (mut journal, mut outcomes) = (Journal::new(desk), Vec::new());
-        for row in rows {
-            match self.book(row, charge, &mut planner, &mut journal) {
-                Err(failure @ Error::Ledger(_)) => return Err(failure),
-                outcome => outcomes.push(outcome),
-            }
-        }
-        Ok(journal.close(outcomes))
+        let names: BTreeSet<&str> = rows.iter().map(|row| &*row.room).collect();
+        let rooms = names.into_iter().filter_map(|room| venue.room(room).ok());
+        let mut planner = Planner::new(self.desk.scene(), rooms, window, Customer::Guest(None))?;
+        let mut journal = Journal::new(self.desk);
+        let outcomes = each(rows, |row| self.book(row, charge, &mut planner, &mut journal))?;
+        journal.close(outcomes)
     }
 
-    fn widened(&self, row: &BookingRow) -> Interval {
-        let (venue, interval) = (self.desk.venue, row.interval);
-        Interval::new(venue.slot_at(interval.start()), venue.slot_from(interval.end())).unwrap_or(interval)
+    fn widened(&self, BookingRow { interval, .. }: &BookingRow) -> Interval {
+        let venue = self.desk.venue;
+        Interval::new(venue.slot_at(interval.start()), venue.slot_from(interval.end())).unwrap_or(*interval)
     }
 
     fn book(&self, row: &BookingRow, charge: bool, planner: &mut Planner, journal: &mut Journal) -> Result<RowOutcome> {
-        let (desk, room, party) = (self.desk, self.desk.venue.room(&row.room)?, self.party(row)?);
-        let (title, attendees) = (text::clean("title", row.title.as_deref())?, request::attendees(row.attendees)?);
-        let wish = Wish {
+        let room = self.desk.venue.room(&row.room)?;
+        let guest = text::clean("guest", row.guest.as_deref())?;
+        let customer = self.customer(row, guest.as_deref())?;
+        let title = text::clean("title", row.title.as_deref())?;
+        let attendees = request::attendees(row.attendees)?;
+        let draft = Draft {
             quantity: request::quantity(room, row.quantity)?,
             attendees,
-            extras: &desk.extras(&row.extras, attendees)?,
+            extras: &self.desk.extras(&row.extras, attendees)?,
+            rates: if charge { Rates::Own } else { Rates::Set(Money::ZERO) },
             overriding: true,
-            complimentary: !charge,
-            ..Wish::new(row.kind, room, self.widened(row), &party)
+            ..Draft::new(row.kind, room, self.widened(row), customer)
         };
-        let mut same_batch =
-            journal.changes.added.iter().rev().take_while(|it| it.interval.start() == wish.interval.start());
-        if same_batch.any(|it| it.interval == wish.interval && wish.is_twin_of(it, title.as_deref()))
-            || !planner.twins(&wish, title.as_deref(), [wish.interval].into_iter())?.is_empty()
+        let added = journal.ledger.changes.bookings.values().rev();
+        let mut same_start = added.take_while(|it| it.interval.start() == draft.interval.start());
+        if same_start.any(|it| it.interval == draft.interval && draft.is_twin_of(it, title.as_deref()))
+            || !planner.twins(&draft, title.as_deref(), [draft.interval].into_iter())?.is_empty()
         {
             return Ok(RowOutcome::Unchanged);
         }
-        let (placement, id) = (planner.decide(&wish)??, desk.ledger.fresh_id()?);
-        planner.take(&wish, &placement, Some(id))?;
-        journal.add(id, &wish, placement, title, None);
+        if charge {
+            planner.meet(customer)?;
+        }
+        let placement = planner.decide(&draft)?;
+        let id = journal.ledger.fresh_id()?;
+        planner.take(&draft, &placement, Some(id));
+        journal.add(id, &draft, placement, title, None)?;
         Ok(RowOutcome::Added(Some(id)))
     }
 
-    fn party(&self, row: &BookingRow) -> Result<Party<'a>> {
-        let by_email = |text: &str| self.members.get(&Email::parse(text)?);
+    fn customer<'c>(&'c self, row: &BookingRow, guest: Option<&'c str>) -> Result<Customer<'c>> {
+        let by_email = |text: &str| self.members.get(&Email::unchecked(text.trim()));
         let by_name =
             |name: &str| self.members.get(self.by_name.get(&text::name_key(name)).filter(|it| it.len() == 1)?.first()?);
-        match (row.member.as_deref(), text::clean("guest", row.guest.as_deref())?) {
-            _ if row.kind == Kind::Block => Ok(self.desk.guest_party(None)),
+        match (row.member.as_deref(), guest) {
+            _ if row.kind == Kind::Block => Ok(Customer::Guest(None)),
             (Some(_), Some(_)) => Err(Error::argument("guest", "cannot go with `member`. Give only one of them")),
-            (Some(name), None) => {
-                (by_email(name).or_else(|| by_name(name)).map(|member| self.desk.member_party(member)))
-                    .ok_or_else(|| Error::UnknownMember { given: text::echo(name), near: Vec::new() })
+            (Some(name), None) => (by_email(name).or_else(|| by_name(name)).map(Customer::Member))
+                .ok_or_else(|| Error::UnknownMember { given: text::echo(name), near: Vec::new() }),
+            (None, Some(_)) => Ok(Customer::Guest(guest)),
+            (None, None) => {
+                Ok(row.organizer.as_deref().and_then(by_email).map_or(Customer::Guest(None), Customer::Member))
             }
-            (None, guest) => Ok(match row.organizer.as_deref().and_then(by_email).filter(|_| guest.is_none()) {
-                Some(member) => self.desk.member_party(member),
-                None => self.desk.guest_party(guest),
-            }),
         }
     }
 }

@@ -1,174 +1,207 @@
 //! Turns decisions into records: bookings, their history, and their lines on the bill.
 
-use super::Desk;
-use crate::planning::admission::{Placement, Wish};
+use std::collections::BTreeSet;
+
+use super::{Desk, Repriced};
+use crate::billing::{Bill, Billed, Today};
+use crate::planning::{Draft, Placement};
 use crate::{
-    Action, Booking, BookingId, Cancellation, ChangeSet, Charge, ChargeFilter, Decision, Event, Moment, Money, Owed,
-    Result, Status,
+    Action, Actor, Booking, BookingId, Cancellation, ChangeSet, Decision, Entry, Event, EventNumber, Holder,
+    Hundredths, Ledger, LocalTime, MemberId, MemoryLedger, Money, Month, Result, Status, Subject,
 };
 
+/// What one operation has done so far. Its `ledger` shows the records with all of that in them.
 pub(super) struct Journal<'a> {
-    desk: &'a Desk<'a>,
-    pub changes: ChangeSet,
+    pub desk: &'a Desk<'a>,
+    pub ledger: MemoryLedger<&'a dyn Ledger>,
+    /// The allowances in which minutes may have come free, or be wanted.
+    pub unshared: BTreeSet<(MemberId, Month)>,
+    /// The bookings whose price has followed a plan or an allowance.
+    pub repriced: Vec<Repriced>,
+}
+
+/// What is recorded of a change to a booking.
+pub(super) struct Record<'a> {
+    pub by: Actor,
+    pub action: Action,
+    pub note: Option<String>,
+    /// The words for a line that corrects one whose date has come.
+    pub on_the_bill: &'a str,
 }
 
 impl<'a> Journal<'a> {
     pub(super) fn new(desk: &'a Desk<'a>) -> Self {
-        Self { desk, changes: ChangeSet::default() }
+        let due = desk.settled.as_ref().map(|settled| settled.changes.clone()).unwrap_or_default();
+        Self { desk, ledger: MemoryLedger::over(desk.stored, due), unshared: BTreeSet::new(), repriced: Vec::new() }
     }
 
-    pub(super) fn close<T>(self, answer: T) -> Decision<T> {
-        Decision { answer, changes: self.changes }
+    pub(super) fn changes(&mut self) -> &mut ChangeSet {
+        &mut self.ledger.changes
     }
 
+    /// Shares out any minutes that are still to be shared, and ends the operation.
+    pub(super) fn close<T>(mut self, answer: T) -> Result<Decision<T>> {
+        self.share_minutes()?;
+        Ok(Decision { answer, changes: self.ledger.changes })
+    }
+
+    /// The booking as this operation has left it.
+    pub(super) fn latest<'b>(&'b self, booking: &'b Booking) -> &'b Booking {
+        self.ledger.changes.bookings.get(&booking.id).unwrap_or(booking)
+    }
+
+    /// Stores a new booking with this id.
     pub(super) fn add(
         &mut self,
         id: BookingId,
-        wish: &Wish,
-        placement: Placement,
+        draft: &Draft,
+        Placement { units, priced }: Placement,
         title: Option<String>,
         series: Option<BookingId>,
-    ) {
-        let Placement { units, price, paid_minutes } = placement;
+    ) -> Result<()> {
+        let scene = self.desk.scene();
         let mut booking = Booking {
             id,
-            kind: wish.kind,
+            kind: draft.kind,
             status: Status::Confirmed,
-            room: wish.room.id.clone(),
+            room: draft.room.id.clone(),
             units,
-            quantity: wish.quantity,
-            interval: wish.interval,
-            holder: wish.party.holder.clone(),
+            quantity: draft.quantity,
+            interval: draft.interval,
+            offsets: Booking::offsets_of(draft.interval, scene.venue.zone()),
+            holder: draft.customer.into(),
+            company: draft.company(&scene),
             title,
-            attendees: wish.attendees,
-            extras: wish.extras.iter().map(|extra| extra.id.clone()).collect(),
+            attendees: draft.attendees,
+            extras: draft.extras.to_vec(),
             series,
-            price,
-            paid_minutes,
-            terms: wish.party.tier.terms.clone(),
-            opening_charge: Owed { total: price.total, tax: price.tax },
-            made_at: self.desk.now,
-            updated_at: self.desk.now,
-            revision: 0,
+            price: priced.price,
+            agreement: priced.agreement,
+            adjustments: Money::ZERO,
+            terms: draft.tier(&scene).terms.clone(),
+            free_exit: None,
+            made_at: scene.now,
+            updated_at: scene.now,
+            last_event: 0,
+            sequence: 0,
         };
-        let mut bill = Bill::default();
-        self.keep_out_of_billed_months(&mut booking, &mut bill);
-        self.changes.charges.append(&mut bill.written);
-        self.record(&mut booking, Action::Booked, price.total, None);
-        self.changes.added.push(booking);
-    }
-
-    pub(super) fn cancel(
-        &mut self,
-        before: Booking,
-        cancellation: Cancellation,
-        reason: Option<String>,
-    ) -> Result<Booking> {
-        let mut after = Booking { status: Status::Cancelled(cancellation), ..before.clone() };
-        self.rebill(&before, &mut after, "Refund on cancellation")?;
-        let fee = after.owed().total;
-        Ok(self.replace(before, after, Action::Cancelled, fee, reason))
-    }
-
-    pub(super) fn change(&mut self, before: Booking, mut after: Booking, note: String) -> Result<Booking> {
-        self.rebill(&before, &mut after, "Change after the start")?;
-        let total = after.price.total;
-        Ok(self.replace(before, after, Action::Changed, total, Some(note)))
-    }
-
-    /// Adds a line to a booking's bill, and gives its date.
-    pub(super) fn charge(&mut self, booking: Booking, owed: Owed, reason: String) -> Result<Moment> {
-        let (mut bill, at) = (self.bill_of(&booking)?, self.desk.now.max(booking.interval.start()));
-        bill.append(&booking, at, owed, &reason);
-        self.changes.charges.append(&mut bill.written);
-        self.replace(booking.clone(), booking, Action::Charged, owed.total, Some(reason));
-        Ok(at)
-    }
-
-    fn replace(
-        &mut self,
-        before: Booking,
-        mut after: Booking,
-        action: Action,
-        amount: Money,
-        note: Option<String>,
-    ) -> Booking {
-        self.record(&mut after, action, amount, note);
-        self.changes.replaced.push((before, after.clone()));
-        after
-    }
-
-    fn record(&mut self, booking: &mut Booking, action: Action, amount: Money, note: Option<String>) {
-        booking.revision += 1;
-        booking.updated_at = self.desk.now;
-        self.changes.events.push(Event {
-            booking: booking.id,
-            number: booking.revision,
-            at: self.desk.now,
-            by: self.desk.identity(),
-            action,
-            room: booking.room.clone(),
-            interval: booking.interval,
-            amount,
-            note,
-        });
-    }
-
-    fn bill_of(&self, booking: &Booking) -> Result<Bill> {
-        Ok(Bill { stored: self.desk.ledger.charges(&ChargeFilter::Of(booking.id))?, written: Vec::new() })
-    }
-
-    /// Brings the bill in line with what is owed now, without touching a line whose date has come.
-    fn rebill(&mut self, before: &Booking, after: &mut Booking, description: &str) -> Result<()> {
-        let (now, difference) = (self.desk.now, after.owed() - before.owed());
-        let has_moved = (&before.room, before.interval.start()) != (&after.room, after.interval.start());
-        let mut bill = if has_moved || before.has_begun(now) { self.bill_of(before)? } else { Bill::default() };
-        if before.has_begun(now) {
-            if has_moved {
-                let first = std::mem::take(&mut after.opening_charge);
-                bill.append(before, before.interval.start(), first, &self.desk.opening_words(&before.tally()));
-            }
-            bill.append(after, now, difference, description);
-        } else {
-            after.opening_charge = before.opening_charge + difference;
-            let at = now.max(after.interval.start());
-            let waiting = bill.stored.iter().filter(|charge| charge.at > now);
-            bill.written.extend(waiting.map(|charge| Charge { at, room: after.room.clone(), ..charge.clone() }));
-            self.keep_out_of_billed_months(after, &mut bill);
-        }
-        self.changes.charges.append(&mut bill.written);
+        let mut bill = Bill::new(self.today(), Vec::new());
+        bill.open(Billed { booking: &booking, name: draft.customer.name() });
+        self.put_lines(Vec::new(), bill.lines);
+        self.record(&mut booking, self.desk.actor.reference(), Action::Booked, priced.price.total, None)?;
+        self.changes().bookings.insert(id, booking);
         Ok(())
     }
 
-    /// Staff can book into the past. A month that is over may have been billed, so the line is dated today.
-    fn keep_out_of_billed_months(&self, booking: &mut Booking, bill: &mut Bill) {
-        let (zone, now) = (self.desk.venue.zone(), self.desk.now);
-        if booking.has_begun(now) && booking.interval.start() < zone.month(zone.date(now)).start() {
-            let owed = std::mem::take(&mut booking.opening_charge);
-            bill.append(
-                booking,
-                now,
-                owed,
-                &format!("Booking of {}, entered later", zone.date(booking.interval.start())),
-            );
+    pub(super) fn cancel(&mut self, before: Booking, cancellation: Cancellation, reason: Option<String>) -> Result<()> {
+        let after = Booking { status: Status::Cancelled(cancellation), ..before.clone() };
+        let by = self.desk.actor.reference();
+        self.update(
+            before,
+            after,
+            Record { by, action: Action::Cancelled, note: reason, on_the_bill: "Refund on cancellation" },
+        )
+    }
+
+    /// Cancels a booking for nothing, because of something that the venue did.
+    pub(super) fn withdraw(&mut self, booking: Booking, reason: &str) -> Result<()> {
+        let cancellation = booking.cancellation_refunding(Hundredths::HUNDRED, self.desk.now);
+        self.cancel(booking, cancellation, Some(reason.into()))
+    }
+
+    /// Replaces a booking, brings its bill in line, and adds to its history.
+    pub(super) fn update(&mut self, before: Booking, mut after: Booking, record: Record) -> Result<()> {
+        let stored = self.ledger.bill(before.id)?;
+        let mut bill = Bill::new(self.today(), stored.clone());
+        let name_before = self.name_of(&before.holder)?;
+        let name_after = if after.holder == before.holder { name_before.clone() } else { self.name_of(&after.holder)? };
+        bill.follow(
+            Billed { booking: &before, name: name_before.as_deref() },
+            Billed { booking: &after, name: name_after.as_deref() },
+            record.on_the_bill,
+        );
+        after.adjustments = bill.adjustments();
+        self.put_lines(stored, bill.lines);
+        let amount = after.cancellation().map_or(after.price.total, |cancellation| after.fee(cancellation));
+        self.record(&mut after, record.by, record.action, amount, record.note)?;
+        self.replace(before, after);
+        Ok(())
+    }
+
+    /// Adds a line to a booking's bill, and gives its date.
+    pub(super) fn charge(
+        &mut self,
+        before: Booking,
+        total: Money,
+        tax_percent: Hundredths,
+        reason: String,
+    ) -> Result<LocalTime> {
+        let stored = self.ledger.bill(before.id)?;
+        let mut bill = Bill::new(self.today(), stored.clone());
+        let name = self.name_of(&before.holder)?;
+        let date = bill.adjust(Billed { booking: &before, name: name.as_deref() }, total, tax_percent, reason.clone());
+        let mut after = Booking { adjustments: bill.adjustments(), ..before.clone() };
+        self.put_lines(stored, bill.lines);
+        self.record(&mut after, self.desk.actor.reference(), Action::Charged, total, Some(reason))?;
+        self.replace(before, after);
+        Ok(date)
+    }
+
+    /// Replaces a booking in a way that neither its bill nor its history needs to show.
+    pub(super) fn replace(&mut self, before: Booking, mut after: Booking) {
+        after.sequence += u32::from(!after.looks_in_a_calendar_like(&before));
+        self.note_allowances(&before, &after);
+        let changes = self.changes();
+        if changes.bookings.insert(after.id, after).is_none() {
+            changes.replaced.insert(before.id, before);
         }
     }
-}
 
-/// One booking's charges.
-#[derive(Default)]
-struct Bill {
-    stored: Vec<Charge>,
-    written: Vec<Charge>,
-}
-
-impl Bill {
-    fn append(&mut self, booking: &Booking, at: Moment, owed: Owed, description: &str) {
-        if owed == Owed::default() {
-            return;
+    /// Writes the difference between the entries as they were and as they should be.
+    pub(super) fn put_lines(&mut self, before: Vec<Entry>, mut after: Vec<Entry>) {
+        let changes = self.changes();
+        for old in before {
+            let key = (old.booking, old.number);
+            if let Some(place) = after.iter().position(|new| (new.booking, new.number) == key && *new == old) {
+                after.swap_remove(place);
+            } else if changes.entries.remove(&key).is_none() {
+                changes.removed_entries.insert(key);
+            }
         }
-        let number = 1 + self.stored.iter().chain(&self.written).map(|charge| charge.number).max().unwrap_or(0);
-        let (holder, room, description) = (booking.holder.clone(), booking.room.clone(), description.to_owned());
-        self.written.push(Charge { booking: booking.id, number, at, holder, room, owed, description });
+        changes.entries.extend(after.into_iter().map(|line| ((line.booking, line.number), line)));
+    }
+
+    /// Adds an event, and gives its number.
+    pub(super) fn event(&mut self, by: Actor, subject: Subject, note: Option<String>) -> Result<EventNumber> {
+        let number = self.ledger.last_event()? + 1;
+        let at = self.desk.now;
+        self.changes().events.push(Event { number, at, by, subject, note });
+        Ok(number)
+    }
+
+    fn record(
+        &mut self,
+        booking: &mut Booking,
+        by: Actor,
+        action: Action,
+        amount: Money,
+        note: Option<String>,
+    ) -> Result<()> {
+        let subject =
+            Subject::Booking { id: booking.id, action, room: booking.room.clone(), interval: booking.interval, amount };
+        booking.last_event = self.event(by, subject, note)?;
+        booking.updated_at = self.desk.now;
+        Ok(())
+    }
+
+    fn name_of(&self, holder: &Holder) -> Result<Option<String>> {
+        Ok(match holder {
+            Holder::Member(member) => self.ledger.members_by_id(&[member.id])?.pop().and_then(|member| member.name),
+            Holder::Guest(name) => name.clone(),
+        })
+    }
+
+    fn today(&self) -> Today {
+        Today::new(self.desk.venue.zone(), self.desk.now, self.desk.open_month)
     }
 }

@@ -1,24 +1,28 @@
 //! Reading bookings, one or many.
 
 use super::{Cancelled, Desk, request};
-use crate::{Booking, BookingFilter, BookingId, Error, Event, Identity, Interval, Moment, Result, StatusFilter};
+use crate::{
+    Actor, Booking, BookingFilter, BookingId, Error, Event, Interval, Member, MemberId, Moment, Result, Room, Staff,
+    StatusFilter,
+};
 
 /// How many bookings a long list reads at a time.
 const PAGE: u32 = 1000;
 
 /// Which bookings to list. Members get only their own.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct ListRequest<'a> {
     /// Those that end after this. The default is now.
     pub from: Option<Moment>,
     /// Those that start before this.
     pub to: Option<Moment>,
-    /// Only this room's.
+    /// Only those of the room with this id or name.
     pub room: Option<&'a str>,
     /// Only this series.
-    pub series: Option<&'a str>,
+    pub series: Option<BookingId>,
     /// Only this member's.
-    pub member: Option<&'a str>,
+    pub member: Option<&'a Member>,
     /// Only those with this status.
     pub status: StatusFilter,
     /// At most so many. The default is 20.
@@ -30,7 +34,7 @@ pub struct ListRequest<'a> {
 /// Part of a list.
 #[derive(Clone, Debug)]
 pub struct Page<T> {
-    /// What is on it.
+    /// The items on this page, in order.
     pub items: Vec<T>,
     /// Where the next page starts, if there is one.
     pub next_cursor: Option<String>,
@@ -69,39 +73,36 @@ pub(super) fn bad_cursor() -> Error {
 
 /// One booking with its history.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Details {
-    /// The booking.
+    /// The booking as it stands.
     pub booking: Booking,
     /// What cancelling it alone would do, if it can be cancelled.
     pub if_cancelled_now: Option<Cancelled>,
-    /// What happened to it, oldest first. To a member, whatever others did was done by the front desk.
+    /// What happened to it, oldest first. To a member, whatever other people did was done by the front desk.
     pub history: Vec<Event>,
 }
 
 impl Desk<'_> {
     /// The bookings that overlap a window, by start.
     pub fn bookings(&self, request: &ListRequest) -> Result<Page<Booking>> {
-        let member = match request.member {
-            Some(name) => Some(self.named_member(name)?),
-            None => self.caller.clone().filter(|_| !self.is_staff()),
-        };
-        let series = request.series.map(|id| {
-            BookingId::parse(id).ok_or_else(|| Error::argument("series", "must be the `series` of one of its bookings"))
-        });
+        self.refuse_visitors()?;
+        request.member.map_or(Ok(()), |member| self.require_self_or_staff(member))?;
+        let member = request.member.or(self.actor.member().filter(|_| !self.is_staff()));
         let after = request.cursor.map(|cursor| {
             let (start, id) = cursor.split_once('.')?;
             Some((Moment::from_seconds(start.parse().ok()?), BookingId::parse(id)?))
         });
         let limit = request::limit(request.limit, 20)?;
-        let bookings = self.ledger.bookings(&BookingFilter {
+        let bookings = self.ledger().bookings(&BookingFilter {
             window: self.window(
                 request.from.unwrap_or_else(|| self.current_slot()),
                 request.to.unwrap_or(Moment::MAX),
                 None,
             )?,
-            member: member.as_ref().map(|member| &member.email),
-            room: request.room.map(|room| self.venue.room(room)).transpose()?.map(|room| &*room.id),
-            series: series.transpose()?,
+            member: member.map(|member| member.id),
+            room: request.room.map(|room| self.venue.room(room)).transpose()?.map(|room| &room.id),
+            series: request.series,
             status: request.status,
             after: after.map(|after| after.ok_or_else(bad_cursor)).transpose()?,
             limit: limit + 1,
@@ -109,31 +110,51 @@ impl Desk<'_> {
         Ok(Page::cut(bookings, limit, |last| format!("{}.{}", last.interval.start().seconds(), last.id)))
     }
 
-    /// Everyone's bookings that overlap a window, by start. It reads them page by page as it is consumed. For staff.
+    /// Everyone's bookings that overlap a window, by start. It reads them page by page as it is consumed.
     pub fn all_bookings(
+        &self,
+        _: Staff,
+        window: Interval,
+        status: StatusFilter,
+    ) -> impl Iterator<Item = Result<Booking>> {
+        self.stream(window, status, None)
+    }
+
+    /// The room whose calendar the caller asks for. It shows titles and holders, so only staff may read it.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::StaffOnly`] or [`Error::UnknownRoom`].
+    pub fn calendar_room(&self, name: &str) -> Result<&Room> {
+        self.require_staff("read a room's calendar")?;
+        self.venue.room(name)
+    }
+
+    /// What a calendar shows of a window, by start: all that occupies the named room or, without one, the calling
+    /// member's own confirmed bookings.
+    ///
+    /// # Errors
+    ///
+    /// As for [`calendar_room`](Self::calendar_room).
+    pub fn calendar(&self, room: Option<&str>, window: Interval) -> Result<Vec<Booking>> {
+        let Some(room) = room else {
+            let own = self.actor.member().map(|member| self.stream(window, StatusFilter::Confirmed, Some(member.id)));
+            return own.into_iter().flatten().collect();
+        };
+        let schedules = self.schedule(&[self.calendar_room(room)?], window)?;
+        Ok(schedules.into_iter().flat_map(|schedule| schedule.busy).filter_map(|busy| busy.booking).collect())
+    }
+
+    pub(super) fn stream(
         &self,
         window: Interval,
         status: StatusFilter,
-    ) -> Result<impl Iterator<Item = Result<Booking>>> {
-        self.require_staff("see everyone's bookings")?;
-        Ok(self.stream(BookingFilter { window, status, ..BookingFilter::ALL }))
-    }
-
-    /// The calling member's confirmed bookings that overlap a window, by start. The front desk has none.
-    pub fn own_bookings(&self, window: Interval) -> Result<Vec<Booking>> {
-        let own = |member| BookingFilter {
-            window,
-            member: Some(member),
-            status: StatusFilter::Confirmed,
-            ..BookingFilter::ALL
-        };
-        self.caller.iter().flat_map(|caller| self.stream(own(&caller.email))).collect()
-    }
-
-    fn stream<'f>(&'f self, filter: BookingFilter<'f>) -> impl Iterator<Item = Result<Booking>> {
+        member: Option<MemberId>,
+    ) -> impl Iterator<Item = Result<Booking>> {
+        let filter = BookingFilter { window, status, member, ..BookingFilter::ALL };
         let mut next = Some(BookingFilter { limit: PAGE, ..filter });
         let pages = std::iter::from_fn(move || {
-            let page = self.ledger.bookings(&next.take()?);
+            let page = self.ledger().bookings(&next.take()?);
             let last = page.as_ref().ok().and_then(|page| page.get(PAGE as usize - 1));
             next =
                 last.map(|last| BookingFilter { after: Some((last.interval.start(), last.id)), limit: PAGE, ..filter });
@@ -144,14 +165,20 @@ impl Desk<'_> {
         })
     }
 
-    /// One booking that the caller may see.
-    pub fn details(&self, id: &str) -> Result<Details> {
-        let booking = self.visible_booking(id)?;
-        let (mut history, caller) = (self.ledger.history(booking.id)?, self.identity());
-        for event in history.iter_mut().filter(|event| !self.is_staff() && event.by != caller) {
-            event.by = Identity::FrontDesk;
+    /// One booking with its history, and what cancelling it would cost.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownBooking`] unless the caller may see it.
+    pub fn details(&self, id: BookingId) -> Result<Details> {
+        let booking = self.booking(id)?;
+        let mut history = self.ledger().history(booking.id)?;
+        for event in &mut history {
+            if event.by.member().is_some_and(|member| !self.actor.may_act_for(Some(member.id))) {
+                event.by = Actor::FrontDesk;
+            }
         }
-        let if_cancelled_now = (booking.is_confirmed() && !booking.has_ended(self.now))
+        let if_cancelled_now = (booking.is_live(self.now))
             .then(|| Cancelled::sum(booking.clone(), [(&booking, booking.cancellation_by_terms(self.now))]));
         Ok(Details { booking, if_cancelled_now, history })
     }

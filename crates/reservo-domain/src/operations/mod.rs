@@ -1,40 +1,51 @@
-//! The operations, and who may do them.
+//! What a [`Desk`] does, with one module for each thing.
 
+mod account;
 mod apply;
-mod billing;
 mod block;
 mod book;
 mod cancel;
 mod change;
+mod charge;
 mod import;
 mod journal;
 mod listing;
 mod members;
+mod once;
 mod quote;
+mod reading;
 mod report;
-pub(crate) mod request;
+mod request;
+mod save_member;
 mod schedule;
 mod search;
+mod settle;
+mod sharing;
 
-pub use apply::Applied;
-pub use billing::{Account, AddedCharge, BillLine};
+use std::rc::Rc;
+
+pub use account::Account;
+pub use apply::{Applied, Conflicts};
 pub use block::BlockRequest;
 pub use book::{Booked, BookingRequest, SeriesOutcome};
 pub use cancel::{CancelRequest, Cancelled};
 pub use change::{ChangeRequest, Changed, OVERRUN_MINUTES};
+pub use charge::{AddedCharge, ChargeRequest};
 pub use import::{BookingRow, Importer, RowOutcome};
 pub use listing::{Details, ListRequest, Page};
-pub use members::{MemberUpdate, Saved};
-pub use quote::Quote;
+pub use once::Answer;
+pub use quote::{ChangeQuote, Quote};
 pub use report::{Report, RoomUse};
-pub use request::{Period, Scope, Whom};
+pub use request::{Period, Scope, Update};
+pub use save_member::{MemberUpdate, Saved};
 pub use schedule::{Busy, RoomSchedule};
-pub use search::{Found, SearchRequest};
+pub use search::SearchRequest;
+pub use sharing::Repriced;
 
-use crate::time::{Reading, YEARS, named_days};
+use crate::planning::Scene;
 use crate::{
-    Booking, BookingId, Email, Error, Identity, Interval, Ledger, LocalTime, Member, Moment, Result, Role, TimeProblem,
-    Venue, text,
+    Actor, Booking, BookingId, Books, Error, Identity, Ledger, LocalTime, Member, MemoryLedger, Moment, Month, Result,
+    Staff, Venue,
 };
 
 /// The clocks of a venue's machines may differ by this much.
@@ -43,30 +54,39 @@ const CLOCK_TOLERANCE_MINUTES: u32 = 1;
 /// Answers one caller at one moment.
 ///
 /// Each operation fails with an [`Error`] that says why, and none of them writes anything.
+#[derive(Clone)]
 pub struct Desk<'a> {
-    pub(crate) venue: &'a Venue,
-    pub(crate) ledger: &'a dyn Ledger,
-    /// `None` is the front desk.
-    caller: Option<Member>,
-    pub(crate) now: Moment,
+    venue: &'a Venue,
+    stored: &'a dyn Ledger,
+    /// The stored records with what has fallen due since, if anything has.
+    settled: Option<Rc<MemoryLedger<&'a dyn Ledger>>>,
+    actor: Actor<Member>,
+    now: Moment,
+    open_month: Month,
+    /// The call has a `request_id` that is new, so it is not compared with earlier calls.
+    is_new_wish: bool,
 }
 
-/// Proof that the caller is staff, for what a ledger does past the desk, such as a backup.
-#[derive(Clone, Copy, Debug)]
-pub struct Staff(());
-
 impl<'a> Desk<'a> {
-    /// Looks the caller up.
+    /// Looks the caller up, and works out whatever has fallen due, as [`settle`](Self::settle) describes.
     ///
     /// # Errors
     ///
-    /// [`Error::NotAMember`] if they are unknown or inactive.
+    /// [`Error::NotAMember`] if the caller is unknown or inactive.
     pub fn open(venue: &'a Venue, ledger: &'a dyn Ledger, identity: &Identity, now: Moment) -> Result<Self> {
-        let mut desk = Self { venue, ledger, caller: None, now };
-        if let Identity::Member(email) = identity {
-            let member = desk.member(email)?.filter(|member| member.active);
-            desk.caller = Some(member.ok_or_else(|| Error::NotAMember { email: email.to_string() })?);
-        }
+        let books = ledger.books()?;
+        let open_month = Books::open_month_on(books.as_ref(), venue.zone().date(now));
+        let mut desk =
+            Self { venue, stored: ledger, settled: None, actor: Actor::System, now, open_month, is_new_wish: false };
+        desk.settled = desk.what_is_due(books)?.map(|changes| Rc::new(MemoryLedger::over(ledger, changes)));
+        desk.actor = match identity {
+            Identity::FrontDesk => Actor::FrontDesk,
+            Identity::Visitor => Actor::Visitor,
+            Identity::Member(email) => {
+                let member = desk.ledger().member(email)?.filter(|member| desk.may_sign_in(member));
+                Actor::Member(member.ok_or_else(|| Error::NotAMember { email: email.to_string() })?)
+            }
+        };
         Ok(desk)
     }
 
@@ -80,95 +100,65 @@ impl<'a> Desk<'a> {
         self.now
     }
 
-    /// The calling member. The front desk is none.
-    pub fn caller(&self) -> Option<&Member> {
-        self.caller.as_ref()
+    /// Who is calling.
+    pub fn actor(&self) -> &Actor<Member> {
+        &self.actor
     }
 
     /// Whether the caller may act for anyone.
     pub fn is_staff(&self) -> bool {
-        self.caller.as_ref().is_none_or(|member| member.role == Role::Staff)
+        self.actor.staff().is_some()
     }
 
-    /// Refuses anyone but staff. The action completes "Only staff can …".
+    /// The proof that operations for staff take.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::StaffOnly`] for anyone else. The action completes its message, "Only staff can …".
     pub fn require_staff(&self, action: &'static str) -> Result<Staff> {
-        if self.is_staff() { Ok(Staff(())) } else { Err(Error::StaffOnly { action }) }
+        self.actor.staff().ok_or(Error::StaffOnly { action })
     }
 
-    /// Reads a `start` or an `end`: `2027-03-01T10:00` or `tomorrow 10:00` on the venue's clock, an instant with an
-    /// offset, or `now`, which is the start of the current slot.
-    pub fn read_time(&self, argument: &'static str, text: &str) -> Result<Moment> {
-        match self.read(argument, text)? {
-            Reading::Instant(moment) => Ok(moment),
-            Reading::Day(_) => Err(invalid_time(argument, text, TimeProblem::DateOnly)),
+    /// Whether this member can call just now, and so may be given a token.
+    pub fn may_sign_in(&self, member: &Member) -> bool {
+        member.plans.at(self.now).active
+    }
+
+    fn refuse_visitors(&self) -> Result<()> {
+        match self.actor {
+            Actor::Visitor => Err(Error::MembersOnly),
+            Actor::Member(_) | Actor::FrontDesk | Actor::System => Ok(()),
         }
     }
 
-    /// Reads the start of a window. A bare date, a weekday, `this week` and `next week` stand for their start.
-    pub fn read_from(&self, text: &str) -> Result<Moment> {
-        self.read_edge("from", text, Interval::start)
+    fn ledger(&self) -> &dyn Ledger {
+        self.settled.as_deref().map_or(self.stored, |settled| settled)
     }
 
-    /// Reads the end of a window. A bare date, a weekday, `this week` and `next week` stand for their end.
-    pub fn read_to(&self, text: &str) -> Result<Moment> {
-        self.read_edge("to", text, Interval::end)
+    fn scene(&self) -> Scene<'_> {
+        Scene { venue: self.venue, ledger: self.ledger(), now: self.now, open_month: self.open_month }
     }
 
-    fn read_edge(&self, argument: &'static str, text: &str, edge: fn(Interval) -> Moment) -> Result<Moment> {
-        let zone = self.venue.zone();
-        if let Some((first, last)) = named_days(text, zone.date(self.now)) {
-            return Ok(edge(zone.days(first, last)));
-        }
-        Ok(match self.read(argument, text)? {
-            Reading::Instant(moment) => moment,
-            Reading::Day(date) => edge(zone.days(date, date)),
-        })
-    }
-
-    fn read(&self, argument: &'static str, text: &str) -> Result<Reading> {
-        Reading::parse(text, self.venue, self.now).map_err(|problem| invalid_time(argument, text, problem))
-    }
-
-    /// Reads a month such as `2027-03`, and gives its first day.
-    pub fn read_month(&self, text: &str) -> Result<jiff::civil::Date> {
-        let first = format!("{}-01", text.trim()).parse::<jiff::civil::Date>().ok();
-        (first.filter(|date| YEARS.contains(&date.year())))
-            .ok_or_else(|| Error::argument("month", "must be a year and a month, such as 2027-03"))
-    }
-
-    /// The window from one time to another, of at most so many days.
-    pub fn window(&self, from: Moment, to: Moment, max_days: Option<i64>) -> Result<Interval> {
-        if let Some(days) = max_days.filter(|days| to > self.venue.zone().days_later(from, *days)) {
-            return Err(Error::argument("to", format!("may be at most {days} days after `from`")));
-        }
-        Interval::new(from, to)
-            .ok_or_else(|| Error::argument("to", format!("must be after `from`, which is {}", self.local(from))))
-    }
-
-    pub(crate) fn local(&self, moment: Moment) -> LocalTime {
+    fn local(&self, moment: Moment) -> LocalTime {
         self.venue.zone().local(moment)
     }
 
-    pub(crate) fn current_slot(&self) -> Moment {
+    fn current_slot(&self) -> Moment {
         self.venue.slot_at(self.now)
     }
 
-    fn identity(&self) -> Identity {
-        self.caller.as_ref().map_or(Identity::FrontDesk, |member| Identity::Member(member.email.clone()))
+    fn may_see(&self, booking: &Booking) -> bool {
+        self.actor.may_act_for(booking.holder.member_id())
     }
 
-    fn member(&self, email: &Email) -> Result<Option<Member>> {
-        Ok(self.ledger.members_by_email(&[email])?.pop())
-    }
-
-    pub(crate) fn may_see(&self, booking: &Booking) -> bool {
-        self.is_staff() || booking.holder.member() == self.caller.as_ref().map(|member| &member.email)
-    }
-
-    /// Someone else's booking is answered like one that does not exist.
-    fn visible_booking(&self, id: &str) -> Result<Booking> {
-        let found = self.ledger.bookings_by_id(BookingId::parse(id).as_slice())?.pop();
-        found.filter(|booking| self.may_see(booking)).ok_or_else(|| Error::UnknownBooking { given: text::echo(id) })
+    /// The booking with this id.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownBooking`] if there is none. Someone else's is answered in the same way.
+    pub fn booking(&self, id: BookingId) -> Result<Booking> {
+        let found = self.ledger().bookings_by_id(&[id])?.pop();
+        found.filter(|booking| self.may_see(booking)).ok_or_else(|| Error::UnknownBooking { given: id.to_string() })
     }
 
     /// A clock that was set back would give refunds and dates that the booking's own history contradicts.
@@ -182,8 +172,4 @@ impl<'a> Desk<'a> {
     fn booking_over(&self, booking: &Booking) -> Error {
         Error::BookingOver { id: booking.id, end: self.local(booking.interval.end()) }
     }
-}
-
-fn invalid_time(argument: &'static str, text: &str, problem: TimeProblem) -> Error {
-    Error::InvalidTime { argument, given: text::echo(text), problem }
 }

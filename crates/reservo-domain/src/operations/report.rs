@@ -1,99 +1,115 @@
 use std::collections::HashMap;
 
 use super::Desk;
-use crate::{ChargeFilter, Email, Hundredths, Interval, Kind, Moment, Money, Result, Room};
+use crate::{Email, Hundredths, Interval, Member, MemberId, Moment, Money, Result, Room, RoomId, Staff};
 
 /// How the venue did during a window.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Report {
-    /// The sum of the charges that are dated in it.
+    /// The sum of the lines that are dated in it, tax included.
     pub revenue: Money,
     /// The part of that which guests owe.
     pub guest_charges: Money,
-    /// Each room in the venue's order, then those that have since been removed.
+    /// Each room in the venue's order, then those that have since been retired.
     pub rooms: Vec<RoomUse>,
-    /// The email of each member who has a booking or a charge in it, with their sum. By email.
-    pub members: Vec<(String, Money)>,
+    /// The email of each member who has a booking or a line in it, with their sum. By email.
+    pub members: Vec<(Email, Money)>,
 }
 
 /// How one room did.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct RoomUse {
-    /// The room's id.
-    pub room: String,
-    /// The confirmed minutes inside the window, times their quantity. Blocks do not count.
+    /// Which room it is.
+    pub room: RoomId,
+    /// The minutes for which bookings had it inside the window, times their quantity. A cancelled booking counts until
+    /// it was cancelled, and a block not at all.
     pub booked_minutes: u64,
-    /// Those minutes as a percentage of its open minutes, times its `count`.
+    /// Those minutes as a percentage of its open minutes, times its `count`. A retired room has the venue's hours.
     pub utilization: Hundredths,
-    /// Its charges.
+    /// The sum of the lines of its bookings.
     pub revenue: Money,
+}
+
+#[derive(Clone, Copy, Default)]
+struct RoomSum {
+    minutes: u64,
+    revenue: Money,
 }
 
 #[derive(Default)]
 struct Sums {
-    rooms: HashMap<String, RoomUse>,
-    members: HashMap<String, Money>,
+    rooms: HashMap<String, RoomSum>,
+    members: HashMap<MemberId, Money>,
     guests: Money,
 }
 
 impl Sums {
-    fn add(&mut self, room: &str, member: Option<&str>, minutes: u64, charged: Option<Money>) {
-        update(&mut self.rooms, room, |room| {
-            room.booked_minutes += minutes;
-            room.revenue += charged.unwrap_or_default();
-        });
-        match (member, charged) {
-            (Some(member), Some(charged)) => update(&mut self.members, member, |sum| *sum += charged),
-            (None, Some(charged)) => self.guests += charged,
-            (_, None) => {}
+    fn add_to_room(&mut self, room: &str, minutes: u64, revenue: Money) {
+        // The entry API would copy the key for each of a million rows.
+        match self.rooms.get_mut(room) {
+            Some(sum) => *sum = RoomSum { minutes: sum.minutes + minutes, revenue: sum.revenue + revenue },
+            None => _ = self.rooms.insert(room.to_owned(), RoomSum { minutes, revenue }),
         }
     }
-}
 
-/// Like the entry API, but it copies the key only when that is new.
-fn update<V: Default>(map: &mut HashMap<String, V>, key: &str, change: impl FnOnce(&mut V)) {
-    match map.get_mut(key) {
-        Some(value) => change(value),
-        None => change(map.entry(key.to_owned()).or_default()),
+    fn add_to_payer(&mut self, member: Option<MemberId>, charged: Money) {
+        *member.map_or(&mut self.guests, |member| self.members.entry(member).or_default()) += charged;
     }
 }
 
 impl Desk<'_> {
-    /// Revenue and use, for at most 366 days. For staff.
-    pub fn report(&self, from: Moment, to: Moment) -> Result<Report> {
-        self.require_staff("see reports")?;
-        let (window, mut sums) = (self.window(from, to, Some(366))?, Sums::default());
-        self.ledger.tallies(None, window, &mut |tally| {
-            let is_used = tally.kind == Kind::Booking && tally.cancelled_at.is_none();
-            let minutes = tally.interval.intersect(window).filter(|_| is_used).map_or(0, Interval::minutes);
-            let is_billed =
-                window.contains(tally.interval.start()) && (is_used || tally.opening_charge.total != Money::ZERO);
-            let charged = is_billed.then_some(tally.opening_charge.total);
-            if is_used || is_billed {
-                sums.add(tally.room, tally.member, u64::from(minutes) * u64::from(tally.quantity), charged);
+    /// Revenue and use from one time to another.
+    ///
+    /// # Errors
+    ///
+    /// If that is more than 366 days.
+    pub fn report(&self, _: Staff, from: Moment, to: Moment) -> Result<Report> {
+        let window = self.window(from, to, Some(366))?;
+        let mut sums = Sums::default();
+        self.ledger().room_times(window, &mut |time| {
+            if let Some(inside) = time.interval.intersect(window) {
+                sums.add_to_room(time.room, u64::from(inside.minutes()) * u64::from(time.quantity), Money::ZERO);
+            }
+            if window.contains(time.interval.start()) {
+                sums.add_to_payer(time.member, Money::ZERO);
             }
         })?;
-        for charge in self.ledger.charges(&ChargeFilter::Dated(window, None))? {
-            sums.add(&charge.room, charge.holder.member().map(Email::as_str), 0, Some(charge.owed.total));
-        }
+        self.ledger().revenue(self.venue.zone().on_the_wall(window), &mut |room, member, total| {
+            sums.add_to_room(room, 0, total);
+            sums.add_to_payer(member, total);
+        })?;
 
-        let open_minutes =
-            |room| self.venue.open_within(room, window).iter().map(|it| u64::from(it.minutes())).sum::<u64>();
-        let usual_minutes = self.venue.rooms().iter().find(|room| room.hours.is_none()).map(open_minutes);
-        let used = |room| {
-            let room: &Room = room;
-            let used = sums.rooms.remove(&room.id).unwrap_or_default();
-            let open = usual_minutes.filter(|_| room.hours.is_none()).unwrap_or_else(|| open_minutes(room));
-            let available = open * u64::from(room.count.unwrap_or(1));
-            let share = (used.booked_minutes * 10_000 + available / 2).checked_div(available).unwrap_or(0);
-            RoomUse { room: room.id.clone(), utilization: Hundredths(share.try_into().unwrap_or(u32::MAX)), ..used }
-        };
-        let mut rooms: Vec<_> = self.venue.rooms().iter().map(used).collect();
-        let mut removed: Vec<_> = sums.rooms.into_iter().map(|(room, used)| RoomUse { room, ..used }).collect();
-        removed.sort_by(|a, b| a.room.cmp(&b.room));
-        rooms.append(&mut removed);
-        let mut members = Vec::from_iter(sums.members);
+        let rooms = self.room_uses(sums.rooms, window);
+        let mut ids = Vec::from_iter(sums.members.keys().copied());
+        ids.sort_unstable();
+        let with_sum = |member: Member| (member.email, sums.members.get(&member.id).copied().unwrap_or_default());
+        let mut members: Vec<_> = self.ledger().members_by_id(&ids)?.into_iter().map(with_sum).collect();
         members.sort_unstable();
         Ok(Report { revenue: rooms.iter().map(|room| room.revenue).sum(), guest_charges: sums.guests, rooms, members })
+    }
+
+    fn room_uses(&self, mut sums: HashMap<String, RoomSum>, window: Interval) -> Vec<RoomUse> {
+        let open_minutes = |hours| self.venue.open_during(hours, window).iter().map(|it| u64::from(it.minutes())).sum();
+        let usual_minutes: u64 = open_minutes(self.venue.hours());
+        let room_use = |room: RoomId, RoomSum { minutes, revenue }, available: u64| {
+            let share = (minutes * 10_000 + available / 2).checked_div(available).unwrap_or(0);
+            RoomUse {
+                room,
+                booked_minutes: minutes,
+                utilization: Hundredths(share.try_into().unwrap_or(u32::MAX)),
+                revenue,
+            }
+        };
+        let present = self.venue.rooms().iter().map(|Room { id, hours, count, .. }| {
+            let available = hours.as_ref().map_or(usual_minutes, open_minutes) * u64::from(count.unwrap_or(1));
+            room_use(id.clone(), sums.remove(&**id).unwrap_or_default(), available)
+        });
+        let mut rooms: Vec<_> = present.collect();
+        let mut retired = Vec::from_iter(sums);
+        retired.sort_by(|a, b| a.0.cmp(&b.0));
+        rooms.extend(retired.into_iter().map(|(id, sum)| room_use(RoomId::from(&*id), sum, usual_minutes)));
+        rooms
     }
 }

@@ -1,8 +1,10 @@
 //! What several requests have in common, and how it is checked.
 
 use super::Desk;
+use crate::planning::Draft;
 use crate::{
-    Booking, BookingFilter, Error, Extra, Holder, Interval, Member, Moment, Money, Per, Result, Room, Tier, text,
+    Actor, Booking, BookingFilter, BookingId, Customer, Error, Interval, Kind, Moment, Money, Per, Result, Room,
+    Unavailable, Zone, text,
 };
 
 const MAX_LIMIT: u32 = 200;
@@ -15,7 +17,8 @@ pub struct Period {
     pub start: Option<Moment>,
     /// When it ends.
     pub end: Option<Moment>,
-    /// Its elapsed time. It may stand beside `end` only if the two agree.
+    /// Its elapsed time, except that from a midnight each 1,440 minutes are a whole day, however long that day is.
+    /// It may stand beside `end` only if the two agree.
     pub duration_minutes: Option<u32>,
 }
 
@@ -25,18 +28,18 @@ impl Period {
         Self { start: Some(start), end: None, duration_minutes: Some(minutes) }
     }
 
-    pub(crate) fn has_length(&self) -> bool {
+    pub(super) fn has_length(&self) -> bool {
         self.end.is_some() || self.duration_minutes.is_some()
     }
 
-    pub(crate) fn interval(&self) -> Result<Interval> {
+    pub(super) fn interval(&self, zone: &Zone) -> Result<Interval> {
         let start = self.start.ok_or_else(|| Error::argument("start", "is required"))?;
-        let by_length = positive("duration_minutes", self.duration_minutes)?.map(|minutes| start.plus(minutes));
-        let end = match (self.end, by_length) {
-            (Some(end), Some(other)) if end != other => {
+        let end = match (self.end, positive("duration_minutes", self.duration_minutes)?) {
+            (Some(end), Some(minutes)) if end != start.plus(minutes) && end != zone.end_after(start, minutes) => {
                 return Err(Error::argument("end", "does not agree with `duration_minutes`. Give only one of them"));
             }
-            (Some(end), _) | (_, Some(end)) => end,
+            (Some(end), _) => end,
+            (None, Some(minutes)) => zone.end_after(start, minutes),
             (None, None) => return Err(Error::argument("duration_minutes", "or `end` is required")),
         };
         Interval::new(start, end).ok_or_else(|| Error::argument("end", "must be after the start"))
@@ -49,98 +52,126 @@ impl From<Interval> for Period {
     }
 }
 
-/// Whom staff act for. With neither field, callers act for themselves, and the front desk for a nameless guest.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Whom<'a> {
-    /// An email, a full name that fits exactly one member, or `me`.
-    pub member: Option<&'a str>,
-    /// An outsider's name.
-    pub guest: Option<&'a str>,
-}
-
 /// How much of a series a cancellation or a change is about.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Scope {
-    /// The named booking.
+    /// Only the named booking.
     #[default]
     One,
-    /// It and the later ones.
+    /// The named booking and the later ones.
     Following,
-    /// It and all that have not begun.
+    /// The named booking and all that have not begun.
     All,
 }
 
-/// A holder, with the tier that applies to them.
-#[derive(Clone, Debug)]
-pub(crate) struct Party<'a> {
-    pub holder: Holder,
-    pub tier: &'a Tier,
-    pub allowance_minutes: u32,
+/// What a request does to a value that may be absent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Update<T> {
+    /// It stays as it is.
+    #[default]
+    Keep,
+    /// It is removed.
+    Clear,
+    /// It becomes this.
+    Set(T),
 }
 
-impl<'a> Desk<'a> {
-    pub(crate) fn party(&self, whom: Whom) -> Result<Party<'a>> {
-        if let Some(name) = text::clean("guest", whom.guest)? {
-            self.require_staff("book for a guest")?;
-            if whom.member.is_some() {
-                return Err(Error::argument("guest", "cannot go with `member`. Give only one of them"));
+impl<T: Clone> Update<T> {
+    pub(super) fn applied_to(&self, before: &Option<T>) -> Option<T> {
+        match self {
+            Self::Keep => before.clone(),
+            Self::Clear => None,
+            Self::Set(value) => Some(value.clone()),
+        }
+    }
+}
+
+impl Update<&str> {
+    /// Text of which nothing is left once it is cleaned changes nothing.
+    pub(super) fn cleaned(self, argument: &'static str) -> Result<Update<String>> {
+        Ok(match self {
+            Self::Keep => Update::Keep,
+            Self::Clear => Update::Clear,
+            Self::Set(text) => text::clean(argument, Some(text))?.into(),
+        })
+    }
+}
+
+/// `None` keeps the value.
+impl<T> From<Option<T>> for Update<T> {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Keep, Self::Set)
+    }
+}
+
+/// A customer whom the caller may act for, with a guest's name cleaned.
+pub(super) enum Checked<'c> {
+    Member(&'c crate::Member),
+    Guest(Option<String>),
+}
+
+impl Checked<'_> {
+    pub(super) fn customer(&self) -> Customer<'_> {
+        match self {
+            Self::Member(member) => Customer::Member(member),
+            Self::Guest(name) => Customer::Guest(name.as_deref()),
+        }
+    }
+}
+
+impl Desk<'_> {
+    /// Whom a request is for. Members act for themselves unless it says otherwise, and the front desk for a guest.
+    pub(super) fn customer<'c>(&'c self, named: Option<Customer<'c>>) -> Result<Checked<'c>> {
+        match (named, &self.actor) {
+            (_, Actor::Visitor) => Err(Error::MembersOnly),
+            (None, Actor::Member(caller)) => Ok(Checked::Member(caller)),
+            (None, Actor::FrontDesk | Actor::System) => Ok(Checked::Guest(None)),
+            (Some(Customer::Guest(name)), _) => {
+                self.require_staff("book for a guest")?;
+                Ok(Checked::Guest(text::clean("guest", name)?))
             }
-            return Ok(self.guest_party(Some(name)));
-        }
-        match (whom.member, &self.caller) {
-            (Some(name), _) => match self.named_member(name)? {
-                member if member.active => Ok(self.member_party(&member)),
-                member => Err(Error::argument("member", format!("names {}, who is not active", member.email))),
-            },
-            (None, Some(caller)) => Ok(self.member_party(caller)),
-            (None, None) => Ok(self.guest_party(None)),
+            (Some(Customer::Member(member)), _) => {
+                self.require_self_or_staff(member)?;
+                if !member.plans.onward(self.now).any(|plan| plan.active) {
+                    return Err(Error::argument("member", format!("names {}, who is not active", member.email)));
+                }
+                Ok(Checked::Member(member))
+            }
         }
     }
 
-    pub(crate) fn member_party(&self, member: &Member) -> Party<'a> {
-        let tier = self.venue.tier(&member.tier).unwrap_or(self.venue.default_tier());
-        Party { holder: Holder::Member(member.email.clone()), tier, allowance_minutes: tier.included_minutes }
-    }
-
-    pub(crate) fn guest_party(&self, name: Option<String>) -> Party<'a> {
-        Party { holder: Holder::Guest(name), tier: self.venue.guest_tier(), allowance_minutes: 0 }
-    }
-
-    /// The holder of a booking, in the tier that they have today.
-    pub(crate) fn party_of(&self, booking: &Booking) -> Result<Party<'a>> {
-        let member = booking.holder.member().map(|email| self.member(email)).transpose()?.flatten();
-        let party = member.map_or_else(|| self.guest_party(None), |member| self.member_party(&member));
-        Ok(Party { holder: booking.holder.clone(), ..party })
-    }
-
-    /// The extras with these ids, once each and in the venue's order.
-    pub(crate) fn extras(&self, ids: &[String], attendees: Option<u32>) -> Result<Vec<&'a Extra>> {
+    /// The ids of these extras as the venue spells them, once each and in its order.
+    pub(super) fn extras(&self, ids: &[String], attendees: Option<u32>) -> Result<Vec<String>> {
         let known = self.venue.extras();
         if ids.len() > 100 {
             return Err(Error::argument("extras", "may have at most 100 entries"));
         }
-        let is = |extra: &Extra, id: &str| text::name_key(&extra.id) == text::name_key(id);
-        if let Some(unknown) = ids.iter().find(|id| !known.iter().any(|extra| is(extra, id))) {
+        let is = |known: &str, given: &str| text::name_key(known) == text::name_key(given);
+        if let Some(unknown) = ids.iter().find(|id| !known.iter().any(|extra| is(&extra.id, id))) {
             let offered = known.iter().map(|extra| &*extra.id).collect::<Vec<_>>().join(", ");
             let problem =
                 format!("has \"{}\", which the venue does not offer. It offers: [{offered}]", text::echo(unknown));
             return Err(Error::argument("extras", problem));
         }
-        let chosen: Vec<_> = known.iter().filter(|extra| ids.iter().any(|id| is(extra, id))).collect();
-        match chosen.iter().find(|extra| extra.per == Per::Attendee && attendees.is_none()) {
+        let chosen = || known.iter().filter(|extra| ids.iter().any(|id| is(&extra.id, id)));
+        match chosen().find(|extra| extra.per == Per::Attendee && attendees.is_none()) {
             Some(extra) => {
                 Err(Error::argument("attendees", format!("is required, as {} is priced by the head", extra.id)))
             }
-            None => Ok(chosen),
+            None => Ok(chosen().map(|extra| extra.id.clone()).collect()),
         }
     }
 
-    pub(crate) fn money(&self, argument: &'static str, text: &str) -> Result<Money> {
-        let currency = self.venue.currency();
-        currency.parse(text).ok_or_else(|| Error::argument(argument, format!("must be {}", currency.expected_form())))
+    /// Refuses a price from anyone but staff, and a negative one from anyone.
+    pub(super) fn check_set_price(&self, price: Option<Money>) -> Result<()> {
+        self.require_staff("set a price")?;
+        match price.filter(|price| *price < Money::ZERO) {
+            Some(_) => Err(Error::argument("price", "must not be negative. add_charge gives a credit")),
+            None => Ok(()),
+        }
     }
 
-    pub(crate) fn check_total(&self, expected: Option<Money>, total: Money) -> Result<()> {
+    pub(super) fn check_total(&self, expected: Option<Money>, total: Money) -> Result<()> {
         match expected.filter(|expected| *expected != total) {
             Some(expected) => {
                 Err(Error::PriceChanged { total: self.venue.amount(total), expected: self.venue.amount(expected) })
@@ -149,35 +180,66 @@ impl<'a> Desk<'a> {
         }
     }
 
-    /// The occurrences that a scope covers, cancelled ones too, by start. The named one is always among them.
-    pub(crate) fn in_scope(&self, named: &Booking, scope: Scope) -> Result<Vec<Booking>> {
-        if scope == Scope::One || named.series.is_none() {
-            return Ok(vec![named.clone()]);
-        }
-        let mut occurrences = self.ledger.bookings(&BookingFilter { series: named.series, ..BookingFilter::ALL })?;
-        occurrences.retain(|other| match scope {
+    /// The bookings of a series that the caller may see, by start. Staff may have given some to other people.
+    pub(super) fn visible_in_series(&self, series: BookingId) -> Result<Vec<Booking>> {
+        let mut bookings = self.ledger().bookings(&BookingFilter { series: Some(series), ..BookingFilter::ALL })?;
+        bookings.retain(|booking| self.may_see(booking));
+        Ok(bookings)
+    }
+
+    /// The bookings that a scope covers, cancelled ones too, by start. The named one is always among them.
+    pub(super) fn in_scope(&self, named: &Booking, scope: Scope) -> Result<Vec<Booking>> {
+        let Some(series) = named.series.filter(|_| scope != Scope::One) else { return Ok(vec![named.clone()]) };
+        let mut bookings = self.visible_in_series(series)?;
+        bookings.retain(|other| match scope {
             _ if other.id == named.id => true,
             Scope::All => !other.has_begun(self.now),
             Scope::One | Scope::Following => other.interval.start() >= named.interval.start(),
         });
-        Ok(occurrences)
+        Ok(bookings)
+    }
+
+    /// Adds alternatives to a refusal that has them, and hides the bookings that the caller may not see.
+    pub(super) fn explain(&self, mut refusal: Error, draft: &Draft) -> Result<Error> {
+        if let Error::RoomTaken { conflicts, .. } = &mut refusal
+            && !self.is_staff()
+        {
+            let in_the_way = self.ledger().bookings_by_id(conflicts)?;
+            *conflicts = in_the_way.iter().filter(|booking| self.may_see(booking)).map(|booking| booking.id).collect();
+        }
+        if let Error::RoomTaken { alternatives, .. } | Error::Closed { alternatives, .. } = &mut refusal
+            && draft.kind == Kind::Booking
+        {
+            *alternatives = self.scene().alternatives(draft)?;
+        }
+        Ok(refusal)
+    }
+
+    /// Members are not told whose bookings are in the way of a series.
+    pub(super) fn redact(&self, mut unavailable: Vec<Unavailable>) -> Vec<Unavailable> {
+        for date in unavailable.iter_mut().filter(|_| !self.is_staff()) {
+            if let Error::RoomTaken { conflicts, .. } = &mut date.error {
+                conflicts.clear();
+            }
+        }
+        unavailable
     }
 }
 
-pub(crate) fn positive(argument: &'static str, number: Option<u32>) -> Result<Option<u32>> {
+pub(super) fn positive(argument: &'static str, number: Option<u32>) -> Result<Option<u32>> {
     if number == Some(0) { Err(Error::argument(argument, "must be at least 1")) } else { Ok(number) }
 }
 
-pub(crate) fn attendees(number: Option<u32>) -> Result<Option<u32>> {
+pub(super) fn attendees(number: Option<u32>) -> Result<Option<u32>> {
     at_most("attendees", number, MAX_ATTENDEES)
 }
 
 /// The size of a page.
-pub(crate) fn limit(number: Option<u32>, default: u32) -> Result<u32> {
+pub(super) fn limit(number: Option<u32>, default: u32) -> Result<u32> {
     Ok(at_most("limit", number, MAX_LIMIT)?.unwrap_or(default))
 }
 
-pub(crate) fn quantity(room: &Room, number: Option<u32>) -> Result<u32> {
+pub(super) fn quantity(room: &Room, number: Option<u32>) -> Result<u32> {
     match (positive("quantity", number)?.unwrap_or(1), room.count.unwrap_or(1)) {
         (quantity, count) if quantity <= count => Ok(quantity),
         (_, count) => Err(Error::argument("quantity", format!("may be at most {count} for {}", room.name))),

@@ -1,64 +1,52 @@
 //! What to offer in place of a room that is taken or closed.
 
-use crate::planning::admission::Wish;
-use crate::planning::offer::{Offer, Openings};
-use crate::planning::planner::Planner;
+use super::openings::Openings;
+use super::{Draft, Planner, Rates, Scene};
 use crate::time::MINUTES_PER_DAY;
-use crate::{Desk, Period};
-use crate::{Error, Interval, Kind, Moment, Result, Room};
+use crate::{Interval, LedgerError, Moment, Offer, Room};
 
 const MAX_ALTERNATIVES: usize = 5;
 /// How many alternatives are other rooms, if the same room has enough other times.
 const OTHER_ROOMS: usize = 3;
 const NEARBY_MINUTES: u32 = 7 * MINUTES_PER_DAY;
 
-impl Desk<'_> {
-    /// Adds alternatives to a refusal that has them, and hides the bookings that the caller may not see.
-    pub(crate) fn explain(&self, mut refusal: Error, wish: &Wish) -> Result<Error> {
-        if let Error::RoomTaken { conflicts, .. } = &mut refusal
-            && !self.is_staff()
-        {
-            *conflicts =
-                self.ledger.bookings_by_id(conflicts)?.iter().filter(|it| self.may_see(it)).map(|it| it.id).collect();
-        }
-        if let Error::RoomTaken { alternatives, .. } | Error::Closed { alternatives, .. } = &mut refusal
-            && wish.kind == Kind::Booking
-        {
-            *alternatives = self.alternatives(&Wish { overriding: false, ..*wish })?;
-        }
-        Ok(refusal)
-    }
+type Offers = Result<Vec<Offer>, LedgerError>;
 
-    fn alternatives(&self, wish: &Wish) -> Result<Vec<Offer>> {
+impl<'a> Scene<'a> {
+    /// Up to five bookings like the draft that its customer could have under the venue's own rules.
+    pub(crate) fn alternatives(self, draft: &Draft<'a>) -> Offers {
+        let draft = Draft { overriding: false, ..*draft };
         // A locked booking cannot move, but its meeting can go on in another room.
-        if let Some(old) = wish.stays().filter(|old| old.is_locked(self.now)) {
-            let added = Interval::new(old.interval.end().max(self.current_slot()), wish.interval.end());
-            let further = added.map(|interval| Wish { interval, extras: &[], replacing: None, ..*wish });
-            return further.map_or(Ok(Vec::new()), |wish| self.other_rooms(&wish, MAX_ALTERNATIVES));
+        if let Some(old) = draft.stays().filter(|old| old.is_locked(self.now)) {
+            let added = Interval::new(old.interval.end().max(self.current_slot()), draft.interval.end());
+            let further =
+                added.map(|interval| Draft { interval, extras: &[], rates: Rates::Own, replacing: None, ..draft });
+            return further.map_or(Ok(Vec::new()), |draft| self.other_rooms(&draft, MAX_ALTERNATIVES));
         }
-        let other_times = self.other_times(wish)?;
-        let mut offers = self.other_rooms(wish, OTHER_ROOMS.max(MAX_ALTERNATIVES - other_times.len()))?;
+        let other_times = self.other_times(&draft)?;
+        let mut offers = self.other_rooms(&draft, OTHER_ROOMS.max(MAX_ALTERNATIVES - other_times.len()))?;
         offers.extend(other_times);
         offers.truncate(MAX_ALTERNATIVES);
         Ok(offers)
     }
 
-    /// The rooms most like the wished one, at the wished time.
-    fn other_rooms(&self, wish: &Wish, wanted: usize) -> Result<Vec<Offer>> {
+    /// The rooms most like the draft's, at its time.
+    fn other_rooms(self, draft: &Draft<'a>, wanted: usize) -> Offers {
         let fits = |room: &&Room| {
-            room.id != wish.room.id
-                && wish.quantity <= room.count.unwrap_or(1)
-                && wish.attendees.unwrap_or(0) <= room.capacity * wish.quantity
+            room.id != draft.room.id
+                && draft.quantity <= room.count.unwrap_or(1)
+                && draft.attendees.unwrap_or(0) <= room.capacity * draft.quantity
         };
         let mut rooms: Vec<&Room> = self.venue.rooms().iter().filter(fits).collect();
-        rooms.sort_by_key(|room| (room.capacity < wish.room.capacity, room.capacity.abs_diff(wish.room.capacity)));
+        rooms.sort_by_key(|room| (room.capacity < draft.room.capacity, room.capacity.abs_diff(draft.room.capacity)));
         let mut offers = Vec::new();
         for some in rooms.chunks(MAX_ALTERNATIVES) {
             let open: Vec<&Room> =
-                some.iter().copied().filter(|room| self.venue.is_open(room, wish.interval)).collect();
-            let mut planner = Planner::new(self, open.iter().copied(), wish.interval)?;
+                some.iter().copied().filter(|room| self.venue.is_open(room, draft.interval)).collect();
+            let mut planner = Planner::new(self, open.iter().copied(), draft.interval, draft.customer)?;
+            planner.release(draft);
             for room in open {
-                offers.extend(planner.offer(&Wish { room, ..*wish })?.ok());
+                offers.extend(planner.offer(&Draft { room, ..*draft }).ok());
                 if offers.len() == wanted {
                     return Ok(offers);
                 }
@@ -67,30 +55,31 @@ impl Desk<'_> {
         Ok(offers)
     }
 
-    /// The wished room at the nearest times.
-    fn other_times(&self, wish: &Wish) -> Result<Vec<Offer>> {
-        let (window, wanted) = (wish.interval.widened(NEARBY_MINUTES, NEARBY_MINUTES), wish.interval.start());
-        let mut planner = Planner::new(self, [wish.room], window)?;
-        wish.old().inspect(|old| planner.vacate(old));
-        let openings = Openings::new(&planner, wish.room, wish.quantity, &self.venue.open_within(wish.room, window));
+    /// The draft's room at the nearest times.
+    fn other_times(self, draft: &Draft<'a>) -> Offers {
+        let window = draft.interval.widened(NEARBY_MINUTES, NEARBY_MINUTES);
+        let wanted = draft.interval.start();
+        let minutes = draft.counted_minutes(&self);
+        let mut planner = Planner::new(self, [draft.room], window, draft.customer)?;
+        planner.release(draft);
+        let open = self.venue.open_within(draft.room, window);
+        let openings = Openings::new(&planner.timetable, draft.room, draft.quantity, &open);
         let nearest_in = |run: Interval| {
-            let first = self.venue.slot_from(run.start().max(planner.earliest_start(wish.room)));
+            let first = self.venue.slot_from(run.start().max(planner.earliest_start(draft.room)));
             let last = self.venue.slot_at(Moment::from_seconds(run.end().seconds() - 1));
             (first <= last).then(|| wanted.clamp(first, last))
         };
-        let mut starts: Vec<Moment> =
-            openings.starts(wish.interval.minutes()).into_iter().filter_map(nearest_in).collect();
+        let mut starts: Vec<Moment> = openings.starts(minutes).into_iter().filter_map(nearest_in).collect();
         starts.sort_by_key(|start| start.seconds().abs_diff(wanted.seconds()));
-        let mut offers = Vec::new();
-        for start in starts {
-            let interval = Period::lasting(start, wish.interval.minutes()).interval()?;
-            if wish.old().is_none_or(|old| (old.interval, &old.room) != (interval, &wish.room.id)) {
-                offers.extend(planner.offer(&Wish { interval, ..*wish })?.ok());
-            }
-            if offers.len() == MAX_ALTERNATIVES {
-                break;
-            }
-        }
-        Ok(offers)
+        let is_new =
+            |time: &Interval| draft.replacing.is_none_or(|old| old.interval != *time || old.room != draft.room.id);
+        let times =
+            starts.into_iter().filter_map(|start| Interval::new(start, self.venue.zone().end_after(start, minutes)));
+        // The planner knows nothing of what lies past its window.
+        let times = times.filter(|time| time.end() <= window.end()).filter(is_new);
+        Ok(times
+            .filter_map(|interval| planner.offer(&Draft { interval, ..*draft }).ok())
+            .take(MAX_ALTERNATIVES)
+            .collect())
     }
 }

@@ -1,7 +1,15 @@
+use std::ops::{Range, RangeInclusive};
+
 use jiff::Timestamp;
+use jiff::civil::Date;
 
 /// An instant, in whole seconds since 1970.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(from = "Timestamp", into = "Timestamp")
+)]
 pub struct Moment(i64);
 
 impl Moment {
@@ -15,7 +23,7 @@ impl Moment {
         Self(seconds.clamp(Self::MIN.0, Self::MAX.0))
     }
 
-    /// As Unix time.
+    /// The seconds since 1970, as Unix time counts them.
     pub fn seconds(self) -> i64 {
         self.0
     }
@@ -42,20 +50,41 @@ impl From<Timestamp> for Moment {
     }
 }
 
+impl From<Moment> for Timestamp {
+    fn from(moment: Moment) -> Self {
+        moment.timestamp()
+    }
+}
+
 /// A stretch of time that excludes its end and is never empty.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(try_from = "Range<Moment>"))]
 pub struct Interval {
     start: Moment,
     end: Moment,
 }
 
 impl Interval {
-    /// All time.
+    /// From [`Moment::MIN`] to [`Moment::MAX`].
     pub const ALL: Self = Self { start: Moment::MIN, end: Moment::MAX };
 
     /// `None` unless the end is after the start.
     pub fn new(start: Moment, end: Moment) -> Option<Self> {
         (start < end).then_some(Self { start, end })
+    }
+
+    /// All instants that have one of these dates in some zone.
+    pub fn anywhere_on(days: &RangeInclusive<Date>) -> Self {
+        const DAY: i64 = 24 * 60 * 60;
+        const FURTHEST_OFFSET: i64 = 16 * 60 * 60;
+        let midnight = |date: &Date| date.duration_since(Date::constant(1970, 1, 1)).as_secs();
+        let start = Moment::from_seconds(midnight(days.start()) - FURTHEST_OFFSET);
+        Self::new(start, Moment::from_seconds(midnight(days.end()) + DAY + FURTHEST_OFFSET)).unwrap_or(Self::ALL)
+    }
+
+    /// From this instant on.
+    pub fn since(start: Moment) -> Self {
+        Self::new(start, Moment::MAX).unwrap_or(Self::ALL)
     }
 
     /// Its first instant.
@@ -129,7 +158,9 @@ impl Interval {
     pub(crate) fn coverage(intervals: impl Iterator<Item = Self>) -> Vec<(Self, u32)> {
         let mut edges: Vec<(Moment, i32)> = intervals.flat_map(|it| [(it.start, 1), (it.end, -1)]).collect();
         edges.sort_unstable();
-        let (mut pieces, mut since, mut depth) = (Vec::new(), Moment::MIN, 0u32);
+        let mut pieces = Vec::new();
+        let mut since = Moment::MIN;
+        let mut depth = 0u32;
         for together in edges.chunk_by(|a, b| a.0 == b.0) {
             let (at, rise) = (together[0].0, together.iter().map(|edge| edge.1).sum());
             if rise != 0 {
@@ -138,5 +169,13 @@ impl Interval {
             }
         }
         pieces
+    }
+}
+
+impl TryFrom<Range<Moment>> for Interval {
+    type Error = &'static str;
+
+    fn try_from(range: Range<Moment>) -> Result<Self, Self::Error> {
+        Self::new(range.start, range.end).ok_or("an interval must end after its start")
     }
 }

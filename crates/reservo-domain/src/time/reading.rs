@@ -3,10 +3,32 @@
 use jiff::civil::Date;
 use jiff::fmt::temporal::Pieces;
 
-use super::{Moment, Zone, add_days};
-use crate::{TimeProblem, Venue};
+use super::{LocalTime, Moment, Zone, add_days};
 
 pub(crate) const YEARS: std::ops::RangeInclusive<i16> = 1980..=2999;
+
+/// Why a text names no instant. The message follows the text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum TimeProblem {
+    /// It has no known form, or no such date exists.
+    #[error(
+        "is not a time that can be read. Write it like 2027-03-01T10:00 or \"tomorrow 10:00\", on the venue's clock"
+    )]
+    Unreadable,
+    /// It is a day, where an instant is needed.
+    #[error("has no time of day. Add one, like 2027-03-01T10:00")]
+    DateOnly,
+    /// Its year is out of range.
+    #[error("is outside the years 1980 to 2999")]
+    OutOfRange,
+    /// The clocks jump over it. These are the times on either side.
+    #[error("does not exist, because the clocks go forward. Choose {} or {}", .0[0], .0[1])]
+    Skipped([LocalTime; 2]),
+    /// The clocks show it at these two instants.
+    #[error("happens twice, because the clocks go back. Choose {} or {}", .0[0], .0[1])]
+    Repeated([LocalTime; 2]),
+}
 
 /// What a text names. What a whole day means depends on the argument that it was given for.
 pub(crate) enum Reading {
@@ -32,10 +54,10 @@ pub(crate) fn named_days(text: &str, today: Date) -> Option<(Date, Date)> {
 }
 
 impl Reading {
-    pub(crate) fn parse(text: &str, venue: &Venue, now: Moment) -> Result<Self, TimeProblem> {
-        let (text, zone) = (text.trim(), venue.zone());
+    pub(crate) fn parse(text: &str, zone: &Zone, now: Moment) -> Result<Self, TimeProblem> {
+        let text = text.trim();
         if text.eq_ignore_ascii_case("now") {
-            return Ok(Self::Instant(venue.slot_at(now)));
+            return Ok(Self::Instant(now));
         }
         // The usual form needs no rewriting.
         if let Ok(pieces) = Pieces::parse(text) {

@@ -1,11 +1,10 @@
 use std::fmt::Write;
 use std::sync::LazyLock;
 
-use jiff::civil::{Date, DateTime, Weekday};
+use jiff::civil::{Date, DateTime};
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone, TimeZoneDatabase};
 
-use super::{Interval, LocalTime, Moment, add_days, first_of_week};
-use crate::TimeProblem;
+use super::{Interval, LocalTime, Moment, Month, TimeProblem, add_days};
 
 /// The copy inside the binary, so that all machines of a venue agree whatever their systems hold.
 static ZONES: LazyLock<TimeZoneDatabase> = LazyLock::new(TimeZoneDatabase::bundled);
@@ -32,7 +31,7 @@ impl Zone {
         ZONES.available().map(|name| name.to_string()).collect()
     }
 
-    /// Its IANA name.
+    /// Its IANA name, such as `Europe/Madrid`.
     pub fn name(&self) -> &str {
         self.0.iana_name().unwrap_or("UTC")
     }
@@ -44,12 +43,12 @@ impl Zone {
 
     /// The instant on this zone's clocks.
     pub fn local(&self, moment: Moment) -> LocalTime {
-        LocalTime { moment, offset: self.0.to_offset(moment.timestamp()) }
+        LocalTime { moment, offset_seconds: self.0.to_offset(moment.timestamp()).seconds() }
     }
 
     /// The local date at that instant.
     pub fn date(&self, moment: Moment) -> Date {
-        self.local(moment).wall().date()
+        self.local(moment).date()
     }
 
     /// The one instant at which the clocks show this.
@@ -81,20 +80,9 @@ impl Zone {
         Interval::new(start, self.start_of(add_days(last, 1)).max(start.plus(1))).unwrap_or(Interval::ALL)
     }
 
-    /// The calendar month that holds the date.
-    pub fn month(&self, date: Date) -> Interval {
-        self.days(date.first_of_month(), date.last_of_month())
-    }
-
-    /// The Monday-to-Sunday week that holds the date.
-    pub(crate) fn week(&self, date: Date) -> Interval {
-        self.days(monday(date), add_days(monday(date), 6))
-    }
-
-    /// The window, widened to every week and month that it touches.
-    pub(crate) fn whole_weeks_and_months(&self, window: Interval) -> Interval {
-        let (first, last) = (self.date(window.start()), self.date(window.end()));
-        self.days(monday(first).min(first.first_of_month()), add_days(monday(last), 6).max(last.last_of_month()))
+    /// From the first instant of the month to the first of the next.
+    pub fn month(&self, month: Month) -> Interval {
+        self.days(month.first(), *month.days().end())
     }
 
     /// The same time on the wall, so many days later.
@@ -103,7 +91,7 @@ impl Zone {
         self.at_or_after(add_days(wall.date(), days).to_datetime(wall.time()))
     }
 
-    /// `Tue 2 Mar 2027 10:00-11:00 (Europe/Madrid)`.
+    /// The interval for people to read: `Tue 2 Mar 2027 10:00-11:00 (Europe/Madrid)`.
     pub fn describe(&self, interval: Interval) -> String {
         let (start, end) = (self.local(interval.start()), self.local(interval.end()));
         let mut text = String::with_capacity(64);
@@ -113,12 +101,13 @@ impl Zone {
         } else {
             write!(text, "{} to {}", start.readable(), end.readable())
         };
-        let note = if start.offset == end.offset { "" } else { ", the clocks change in between" };
+        let note = if start.offset_seconds == end.offset_seconds { "" } else { ", the clocks change in between" };
         text.extend([" (", self.name(), note, ")"]);
         text
     }
 
-    fn at_or_after(&self, wall: DateTime) -> Moment {
+    /// The instant at which the clocks first show this, or would have if they had not skipped it.
+    pub(crate) fn at_or_after(&self, wall: DateTime) -> Moment {
         let out_of_range = if wall.year() < 0 { Moment::MIN } else { Moment::MAX };
         self.0.to_timestamp(wall).map_or(out_of_range, Moment::from)
     }
@@ -128,10 +117,10 @@ impl Zone {
         let mut next = window.start();
         std::iter::from_fn(move || {
             let local = self.local(Interval::new(next, window.end())?.start());
-            let since_midnight = (next.seconds() + i64::from(local.offset.seconds())).rem_euclid(86_400);
+            let since_midnight = local.wall_seconds().rem_euclid(86_400);
             let midnight = Moment::from_seconds(next.seconds() - since_midnight);
             let mut end = midnight.plus(super::MINUTES_PER_DAY).min(window.end());
-            if self.local(end).offset != local.offset {
+            if self.local(end).offset_seconds != local.offset_seconds {
                 end =
                     self.0.following(next.timestamp()).next().map_or(end, |change| end.min(change.timestamp().into()));
             }
@@ -139,8 +128,4 @@ impl Zone {
             Some(DayPart { date: local.wall().date(), interval, midnight })
         })
     }
-}
-
-fn monday(date: Date) -> Date {
-    first_of_week(date, Weekday::Monday)
 }

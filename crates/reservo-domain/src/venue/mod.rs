@@ -1,8 +1,10 @@
 //! A venue's rooms, tiers, hours and prices.
 
+mod extra;
 mod file;
-mod parts;
+mod room;
 mod terms;
+mod tier;
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
@@ -11,9 +13,13 @@ pub use file::VenueError;
 use jiff::civil::Date;
 pub use terms::{RefundStep, Terms};
 
-pub use parts::{Extra, MAX_BOOKING_MINUTES, Package, Per, Room, Tier, Unit};
+pub use extra::{Extra, Per};
+pub use room::{MAX_BOOKING_MINUTES, Package, Room, Unit};
+pub use tier::Tier;
 
-use crate::{Amount, Currency, Error, Hundredths, Interval, Moment, Money, Result, Weekly, Zone, text};
+use crate::{
+    Amount, Currency, Error, Hundredths, Interval, Moment, Money, Result, Tax, TierId, Weekly, Zone, ZoneRules, text,
+};
 
 /// The rules of one place. It is made from TOML, and exists only if that is valid.
 #[derive(Clone, Debug)]
@@ -21,9 +27,9 @@ pub struct Venue {
     source: String,
     name: String,
     zone: Zone,
+    zone_rules: ZoneRules,
     currency: Currency,
-    tax_percent: Hundredths,
-    prices_include_tax: bool,
+    tax: Tax,
     show_names: bool,
     slot_minutes: u32,
     terms: Option<String>,
@@ -64,7 +70,7 @@ impl Venue {
         &self.source
     }
 
-    /// What it is called.
+    /// What the venue is called.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -72,6 +78,10 @@ impl Venue {
     /// The zone of its clocks.
     pub fn zone(&self) -> &Zone {
         &self.zone
+    }
+
+    pub(crate) fn zone_rules(&self) -> &ZoneRules {
+        &self.zone_rules
     }
 
     /// The currency of all its amounts.
@@ -84,14 +94,9 @@ impl Venue {
         self.currency.amount(money)
     }
 
-    /// Its tax rate.
-    pub fn tax_percent(&self) -> Hundredths {
-        self.tax_percent
-    }
-
-    /// Whether its rates already contain the tax.
-    pub fn prices_include_tax(&self) -> bool {
-        self.prices_include_tax
+    /// Its tax rate, and whether its prices already contain the tax.
+    pub fn tax(&self) -> Tax {
+        self.tax
     }
 
     /// Whether members see who holds a room.
@@ -186,9 +191,18 @@ impl Venue {
         )
     }
 
+    /// The tier with exactly this id. An old plan's tier may be gone.
+    pub fn tier_by_id(&self, id: &TierId) -> Option<&Tier> {
+        self.tiers.iter().find(|tier| tier.id == *id)
+    }
+
+    pub(crate) fn extra(&self, id: &str) -> Option<&Extra> {
+        self.extras.iter().find(|extra| extra.id == id)
+    }
+
     /// The start of the slot that holds the instant.
     pub fn slot_at(&self, moment: Moment) -> Moment {
-        let on_the_wall = moment.seconds() + i64::from(self.zone.local(moment).offset.seconds());
+        let on_the_wall = self.zone.local(moment).wall_seconds();
         Moment::from_seconds(moment.seconds() - on_the_wall.rem_euclid(60 * i64::from(self.slot_minutes)))
     }
 
@@ -219,8 +233,13 @@ impl Venue {
 
     /// When the room is open inside the window.
     pub(crate) fn open_within(&self, room: &Room, window: Interval) -> Vec<Interval> {
+        self.open_during(self.hours_of(room), window)
+    }
+
+    /// The parts of the window that lie in these hours, and on no closed day.
+    pub(crate) fn open_during(&self, hours: &Weekly, window: Interval) -> Vec<Interval> {
         let open_days = self.zone.day_parts(window).filter(|part| !self.is_closed_on(part.date));
-        Interval::merge(open_days.flat_map(|part| self.hours_of(room).during(part)).collect())
+        Interval::merge(open_days.flat_map(|part| hours.during(part)).collect())
     }
 
     pub(crate) fn is_open(&self, room: &Room, interval: Interval) -> bool {

@@ -6,15 +6,17 @@ use crate::{Hundredths, Moment};
 
 /// Cancelling with at least this much notice refunds this much.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct RefundStep {
-    /// How long before the start.
+    /// How long before the start the booking must be cancelled.
     pub notice_minutes: u32,
-    /// The share of the total.
+    /// The share of the total that is then refunded.
     pub percent: Hundredths,
 }
 
 /// Cancellation terms. A booking keeps those that it was made with. They display as a few sentences.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Terms {
     /// For so long after it was made, a booking that has not begun is free to cancel.
     pub grace_minutes: u32,

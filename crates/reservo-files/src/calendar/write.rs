@@ -24,7 +24,7 @@ impl<'a, W: Write> CalendarWriter<'a, W> {
         Ok(writer)
     }
 
-    /// Adds a booking. Its UID never changes, and its SEQUENCE rises with each change.
+    /// Adds a booking. Its UID never changes, and its SEQUENCE rises with each change that shows.
     pub fn event(&mut self, booking: &Booking) -> io::Result<()> {
         let utc = |moment: Moment| moment.timestamp().strftime("%Y%m%dT%H%M%SZ");
         let status = match booking.status {
@@ -35,12 +35,12 @@ impl<'a, W: Write> CalendarWriter<'a, W> {
             self.out,
             "BEGIN:VEVENT\r\nUID:{}@reservo\r\nSEQUENCE:{}\r\nDTSTAMP:{}\r\nDTSTART:{}\r\nDTEND:{}\r\nSTATUS:{status}\r\n",
             booking.id,
-            booking.revision.saturating_sub(1),
+            booking.sequence,
             utc(booking.updated_at),
             utc(booking.interval.start()),
             utc(booking.interval.end()),
         )?;
-        let room = self.venue.room_by_id(&booking.room).map_or(&booking.room, |room| &room.name);
+        let room = self.venue.room_by_id(&booking.room).map_or(&*booking.room, |room| &room.name);
         let untitled = if booking.kind == Kind::Block { "Out of use" } else { room };
         let number = |number: Option<u32>| number.map(|number| number.to_string());
         let (attendees, quantity) = (number(booking.attendees), number(Some(booking.quantity).filter(|it| *it > 1)));
@@ -51,7 +51,7 @@ impl<'a, W: Write> CalendarWriter<'a, W> {
             (own::ROOM, Some(&booking.room)),
             (own::KIND, Some(booking.kind.as_str()).filter(|_| booking.kind == Kind::Block)),
             (own::TITLE, booking.title.as_deref()),
-            (own::MEMBER, booking.holder.member().map(|email| email.as_str())),
+            (own::MEMBER, booking.holder.member().map(|member| member.email.as_str())),
             (own::GUEST, booking.holder.guest()),
             (own::ATTENDEES, attendees.as_deref()),
             (own::QUANTITY, quantity.as_deref()),

@@ -1,15 +1,16 @@
 use reservo_domain::{BlockRequest, BookingId, Decision, Desk, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use crate::arguments::period;
-use crate::operation::Call;
+use crate::arguments::{period, series};
 use crate::views::{BookingView, SeriesView, Text};
+use crate::write::{Write, refresh_booking};
 
 /// Takes a room out of use, such as for repairs, for up to 366 days. If bookings are in the way, it is refused with
 /// their ids. cancel_booking ends a block.
-#[derive(Deserialize, JsonSchema)]
-pub(super) struct Input {
+#[derive(Deserialize, Serialize, JsonSchema)]
+pub(crate) struct Input {
     /// The room's id or name.
     room: String,
     /// On the venue's clock: 2027-03-01T10:00, "tomorrow 10:00" or "now".
@@ -21,16 +22,21 @@ pub(super) struct Input {
     title: Option<String>,
     /// For a series, an RFC 5545 rule with COUNT or UNTIL: FREQ=WEEKLY;COUNT=10.
     repeat: Option<String>,
+    /// Dates to leave out of the series.
+    #[serde(default)]
+    except: Vec<String>,
     /// Cancel the bookings in the way, with a full refund. Other blocks stay. Nobody is told, so ask first.
     #[serde(default)]
     cancel_conflicts: bool,
     /// Block the series without the dates that cannot be had.
     #[serde(default)]
     skip_unavailable: bool,
+    /// Any unique text. Sending it again, with the same arguments, does nothing twice.
+    request_id: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
-pub(super) struct Output {
+pub(crate) struct Output {
     booking: BookingView,
     #[serde(skip_serializing_if = "Option::is_none")]
     series: Option<SeriesView>,
@@ -39,23 +45,35 @@ pub(super) struct Output {
     already_booked: bool,
 }
 
-pub(super) fn run(call: &Call, input: &Input) -> Result<Output> {
-    call.transaction.store(decide(call.desk, input)?)
-}
+impl Write for Input {
+    const NAME: &'static str = "block_room";
 
-fn decide(desk: &Desk, input: &Input) -> Result<Decision<Output>> {
-    let decision = desk.block(&BlockRequest {
-        room: &input.room,
-        period: period(desk, Some(&input.start), input.end.as_deref(), input.duration_minutes)?,
-        title: input.title.as_deref(),
-        repeat: input.repeat.as_deref(),
-        cancel_conflicts: input.cancel_conflicts,
-        skip_unavailable: input.skip_unavailable,
-    })?;
-    Ok(decision.map(|blocked| Output {
-        series: blocked.series.map(|series| SeriesView::new(desk.venue(), blocked.booking.series, &series)),
-        cancelled: blocked.cancelled.into_iter().map(Text).collect(),
-        already_booked: blocked.already_booked,
-        booking: BookingView::new(desk.venue(), blocked.booking),
-    }))
+    type Output = Output;
+
+    fn request_id(&self) -> Option<&str> {
+        self.request_id.as_deref()
+    }
+
+    fn decide(&self, desk: &Desk) -> Result<Decision<Output>> {
+        let staff = desk.require_staff("block a room")?;
+        let period = period(desk, Some(&self.start), self.end.as_deref(), self.duration_minutes)?;
+        let (rule, except) = series(desk, self.repeat.as_ref(), &self.except)?;
+        let mut request = BlockRequest::new(&self.room, period);
+        request.title = self.title.as_deref();
+        request.repeat = rule.as_ref();
+        request.except = &except;
+        request.cancel_conflicts = self.cancel_conflicts;
+        request.skip_unavailable = self.skip_unavailable;
+        Ok(desk.block(staff, &request)?.map(|blocked| Output {
+            series: blocked.series.map(|series| SeriesView::new(desk.venue(), blocked.booking.series, &series)),
+            cancelled: blocked.cancelled.into_iter().map(Text).collect(),
+            already_booked: blocked.already_booked,
+            booking: BookingView::new(desk.venue(), blocked.booking),
+        }))
+    }
+
+    fn answer_again(&self, desk: &Desk, answer: &mut Value) -> Result<()> {
+        answer["already_booked"] = true.into();
+        refresh_booking(desk, answer)
+    }
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use std::collections::BTreeSet;
 
-use crate::arguments::bounds;
+use crate::arguments::{bounds, member};
 use crate::operation::Call;
 use crate::views::{NowView, OfferView, Text, time};
 
@@ -64,24 +64,26 @@ struct Opening {
 }
 
 pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
-    let (venue, (from, to)) = (desk.venue(), bounds(desk, input.from.as_deref(), input.to.as_deref())?);
-    let request = SearchRequest {
-        duration_minutes: input.duration_minutes,
-        from,
-        to,
-        hours: input.hours.as_deref(),
-        attendees: input.attendees,
-        quantity: input.quantity,
-        amenities: &input.amenities,
-        room: input.room.as_deref(),
-        limit: input.limit,
-        member: input.member.as_deref(),
-    };
+    let venue = desk.venue();
+    let (from, to) = bounds(desk, input.from.as_deref(), input.to.as_deref())?;
+    let member = member(desk, input.member.as_ref())?;
+    let mut request = SearchRequest::new(input.duration_minutes);
+    request.from = from;
+    request.to = to;
+    request.hours = input.hours.as_deref();
+    request.attendees = input.attendees;
+    request.quantity = input.quantity;
+    request.amenities = &input.amenities;
+    request.room = input.room.as_deref();
+    request.limit = input.limit;
+    request.member = member.as_ref();
     let found = desk.find(&request)?;
-    let later = match to.filter(|_| found.options.is_empty()) {
-        Some(to) => desk.find(&SearchRequest { from: Some(to), to: None, limit: Some(3), ..request })?,
-        None => Found::default(),
-    };
+    let mut later = Found::default();
+    if to.is_some() && found.options.is_empty() {
+        request.from = request.to.take();
+        request.limit = Some(3);
+        later = desk.find(&request)?;
+    }
     let opening = |(offer, until): &(Offer, Moment)| Opening {
         offer: OfferView::new(venue, offer),
         free_until: time(venue, *until),

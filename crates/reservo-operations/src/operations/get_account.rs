@@ -1,14 +1,14 @@
-use reservo_domain::{Amount, BillLine, BookingId, Desk, Error, LocalTime, Result};
+use reservo_domain::{Amount, BookingId, Desk, Entry, Error, LocalTime, Month, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::operation::Call;
-use crate::views::{Text, time};
+use crate::views::Text;
 
 const MAX_LINES: usize = 40;
 
-/// Shows what a member owes for a month, line by line, with their tier and the included minutes that are left. On
-/// a shared service it also gives the link for subscribing to their bookings in a calendar.
+/// Shows what a member owes for a month, line by line, with that month's tier and the included minutes that are
+/// left. On a shared service it also gives the link for subscribing to their bookings in a calendar.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Input {
     /// Such as 2027-03. Default this month.
@@ -53,33 +53,41 @@ struct Line {
 
 pub(super) fn run(&Call { desk, transaction, calendar_links: links }: &Call, input: &Input) -> Result<Output> {
     let mut output = account(desk, input)?;
-    let me = desk.caller().map(|member| &member.email);
-    let key = me.filter(|_| links.is_some()).map(|email| transaction.calendar_key(email)).transpose()?.flatten();
+    let me = desk.actor().member();
+    let key = me.filter(|_| links.is_some()).map(|me| transaction.calendar_key(me.id)).transpose()?.flatten();
     let link = |room| Some(links?(key.as_ref()?, room));
-    output.calendar_url = link(None).filter(|_| me.is_some_and(|email| email.as_str() == output.member));
+    output.calendar_url = link(None).filter(|_| me.is_some_and(|me| me.email.as_str() == output.member));
     if let Some(room) = &input.room {
-        desk.require_staff("link to a room's calendar")?;
+        let room = desk.calendar_room(room)?;
         let no_service = || Error::argument("room", "needs the shared service, which serves the calendars");
-        output.room_calendar_url = Some(link(Some(&desk.venue().room(room)?.id)).ok_or_else(no_service)?);
+        output.room_calendar_url = Some(link(Some(&room.id)).ok_or_else(no_service)?);
     }
     Ok(output)
 }
 
 fn account(desk: &Desk, input: &Input) -> Result<Output> {
-    let (venue, account) = (desk.venue(), desk.account(input.member.as_deref(), input.month.as_deref())?);
-    let line = |BillLine { at, booking, description, owed, .. }| Line {
-        date: time(venue, at),
+    let venue = desk.venue();
+    let member = match &input.member {
+        Some(name) => desk.named_member(name)?,
+        None => {
+            desk.actor().member().cloned().ok_or_else(|| Error::argument("member", "is required at the front desk"))?
+        }
+    };
+    let month = input.month.as_deref().map(|month| desk.read_month(month)).transpose()?;
+    let account = desk.account(&member, month.unwrap_or(Month::of(venue.zone().date(desk.now()))))?;
+    let line = |Entry { date, booking, description, owed, .. }| Line {
+        date: Text(date),
         booking_id: Text(booking),
         description,
         amount: Text(venue.amount(owed.total)),
     };
     Ok(Output {
-        member: account.member.email.to_string(),
-        name: account.member.name,
-        tier: account.tier.id.clone(),
-        month: account.month.strftime("%Y-%m").to_string(),
+        member: member.email.to_string(),
+        name: member.name,
+        tier: account.plan.tier.to_string(),
+        month: account.month.to_string(),
         included_minutes_left: account.included_minutes_left,
-        charges: Text(venue.amount(account.lines.iter().map(|line| line.owed.total).sum())),
+        charges: Text(venue.amount(account.total())),
         currency: venue.currency().code(),
         lines_left_out: account.lines.len().checked_sub(MAX_LINES).filter(|more| *more > 0),
         lines: account.lines.into_iter().take(MAX_LINES).map(line).collect(),

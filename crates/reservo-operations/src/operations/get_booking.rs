@@ -1,4 +1,4 @@
-use reservo_domain::{Action, Amount, Desk, Details, Event, Identity, LocalTime, Result};
+use reservo_domain::{Action, Actor, Amount, Desk, Details, Event, LocalTime, Result, Subject};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -34,12 +34,13 @@ struct Cost {
 #[derive(Serialize, JsonSchema)]
 struct EventView {
     at: Text<LocalTime>,
+    /// An email, staff, or system for what followed from the rules.
     by: String,
-    /// booked, changed, cancelled or charged.
+    /// booked, changed, repriced, cancelled or charged.
     action: &'static str,
     room: String,
     when: String,
-    /// The total after it was booked or changed, the fee for cancelling, or the charge.
+    /// The total after it was booked, changed or repriced, the fee for cancelling, or the charge.
     amount: Text<Amount>,
     /// What was changed.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -53,36 +54,40 @@ pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
 }
 
 pub(crate) fn details(desk: &Desk, id: &str) -> Result<Output> {
-    let (venue, Details { booking, if_cancelled_now, history }) = (desk.venue(), desk.details(id)?);
+    let venue = desk.venue();
+    let Details { booking, if_cancelled_now, history, .. } = desk.details(desk.read_booking_id(id)?)?;
     Ok(Output {
-        cancellation_policy: booking.terms.to_string(),
-        locked: booking.is_confirmed() && booking.is_locked(desk.now()),
+        cancellation_policy: booking.policy(desk.now()),
+        locked: booking.status.occupies() && booking.is_locked(desk.now()),
         booking: BookingView::new(venue, booking),
         if_cancelled_now: if_cancelled_now.map(|cost| Cost {
             refund: Text(venue.amount(cost.refund)),
             fee: Text(venue.amount(cost.fee)),
             included_minutes_lost: cost.included_minutes_lost,
         }),
-        history: history.into_iter().map(|event| EventView::new(desk, event)).collect(),
+        history: history.into_iter().filter_map(|event| EventView::new(desk, event)).collect(),
     })
 }
 
 impl EventView {
-    fn new(desk: &Desk, Event { at, by, action, room, interval, amount, note, .. }: Event) -> Self {
+    fn new(desk: &Desk, Event { at, by, subject, note, .. }: Event) -> Option<Self> {
+        let Subject::Booking { action, room, interval, amount, .. } = subject else { return None };
         let venue = desk.venue();
         let (changed, reason) = if action == Action::Changed { (note, None) } else { (None, note) };
-        Self {
+        Some(Self {
             at: time(venue, at),
             by: match by {
-                Identity::Member(email) => email.to_string(),
-                Identity::FrontDesk => "staff".into(),
+                Actor::Member(member) => member.email.to_string(),
+                Actor::FrontDesk => "staff".into(),
+                Actor::Visitor => "visitor".into(),
+                Actor::System => "system".into(),
             },
             action: action.as_str(),
-            room,
+            room: room.to_string(),
             when: venue.zone().describe(interval),
             amount: Text(venue.amount(amount)),
             changed,
             reason,
-        }
+        })
     }
 }

@@ -1,4 +1,4 @@
-use reservo_domain::{Amount, Error, Money, Result, RoomUse};
+use reservo_domain::{Amount, Email, Error, Money, Result, RoomUse};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -49,7 +49,8 @@ struct MemberLine {
 }
 
 pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
-    let report = desk.report(desk.read_from(&input.from)?, desk.read_to(&input.to)?)?;
+    let report =
+        desk.report(desk.require_staff("see reports")?, desk.read_from(&input.from)?, desk.read_to(&input.to)?)?;
     // Members resume after an email, so that one who appears between pages shifts nobody.
     let cursor = input.cursor.as_deref().unwrap_or("0 ");
     let (rooms_done, last_member) = cursor.split_once(' ').unwrap_or((cursor, ""));
@@ -61,13 +62,13 @@ pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
 
     let amount = |money| Text(desk.venue().amount(money));
     let room_line = |room: &RoomUse| RoomLine {
-        room: room.room.clone(),
+        room: room.room.to_string(),
         booked_minutes: room.booked_minutes,
         utilization_percent: percent(room.utilization),
         revenue: amount(room.revenue),
     };
     let member_line =
-        |(member, charges): &(String, Money)| MemberLine { member: member.clone(), charges: amount(*charges) };
+        |(member, charges): &(Email, Money)| MemberLine { member: member.to_string(), charges: amount(*charges) };
     let rooms: Vec<_> = rooms.iter().take(ROOMS_PER_PAGE).map(room_line).collect();
     let members: Vec<_> = members.iter().take(MEMBERS_PER_PAGE).map(member_line).collect();
     let last_member = members.last().map_or(last_member, |line| &line.member);

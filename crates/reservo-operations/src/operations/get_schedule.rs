@@ -82,14 +82,16 @@ struct BusyView {
 }
 
 pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
-    let (venue, (from, to)) = (desk.venue(), bounds(desk, input.from.as_deref(), input.to.as_deref())?);
+    let venue = desk.venue();
+    let (from, to) = bounds(desk, input.from.as_deref(), input.to.as_deref())?;
     let window = desk.schedule_window(from, to)?;
     let wanted = match &input.room {
         Some(room) => vec![venue.room(room)?],
         None => venue.rooms().iter().collect(),
     };
     let Page { items, mut next_cursor } = Page::of(wanted, |room| &room.id, input.cursor.as_deref(), input.limit, 200)?;
-    let (mut rooms, mut bytes) = (Vec::<RoomDay>::new(), 0);
+    let mut rooms = Vec::<RoomDay>::new();
+    let mut bytes = 0;
     'page: for some in items.chunks(if input.limit.is_some() { usize::MAX } else { ROOMS_AT_A_TIME }) {
         for day in desk.schedule(some, window)?.into_iter().map(|schedule| RoomDay::new(venue, schedule)) {
             bytes += day.estimated_bytes();
@@ -110,13 +112,13 @@ pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
 }
 
 impl RoomDay {
-    fn new(venue: &Venue, RoomSchedule { room, open, free, busy }: RoomSchedule) -> Self {
+    fn new(venue: &Venue, RoomSchedule { room, open, free, busy, .. }: RoomSchedule) -> Self {
         let free_view = |(interval, available)| Free {
             span: SpanView::new(venue, interval),
             available: room.count.map(|_| available),
         };
         Self {
-            room: room.id.clone(),
+            room: room.id.to_string(),
             open: open.into_iter().map(|interval| SpanView::new(venue, interval)).collect(),
             free: free.into_iter().map(free_view).collect(),
             busy: busy.into_iter().map(|busy| BusyView::new(venue, &room.id, busy)).collect(),
@@ -136,17 +138,17 @@ impl RoomDay {
 }
 
 impl BusyView {
-    fn new(venue: &Venue, room: &str, Busy { interval, kind, units, name, booking }: Busy) -> Self {
+    fn new(venue: &Venue, room: &str, Busy { interval, kind, units, name, booking, .. }: Busy) -> Self {
         let booking = booking.as_ref();
         Self {
             span: SpanView::new(venue, interval),
             id: booking.map(|it| Text(it.id)),
             kind: (booking.is_some() || kind == Kind::Block).then(|| kind.into()),
-            room: booking.filter(|it| it.room != room).map(|it| it.room.clone()),
+            room: booking.filter(|it| it.room != room).map(|it| it.room.to_string()),
             units,
             title: booking.and_then(|it| it.title.clone()),
             name,
-            member: booking.and_then(|it| it.holder.member()).map(ToString::to_string),
+            member: booking.and_then(|it| it.holder.member()).map(|member| member.email.to_string()),
             guest: booking.and_then(|it| it.holder.guest()).map(str::to_owned),
         }
     }

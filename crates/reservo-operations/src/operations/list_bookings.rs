@@ -1,8 +1,8 @@
-use reservo_domain::{ListRequest, Result, StatusFilter};
+use reservo_domain::{BookingId, Error, ListRequest, Result, StatusFilter};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::arguments::bounds;
+use crate::arguments::{bounds, member};
 use crate::operation::Call;
 use crate::views::{BookingView, NowView};
 
@@ -48,20 +48,24 @@ pub(super) struct Output {
 
 pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
     let (from, to) = bounds(desk, input.from.as_deref(), input.to.as_deref())?;
-    let page = desk.bookings(&ListRequest {
-        from,
-        to,
-        room: input.room.as_deref(),
-        series: input.series.as_deref(),
-        member: input.member.as_deref(),
-        status: match input.status {
-            None | Some(Status::Confirmed) => StatusFilter::Confirmed,
-            Some(Status::Cancelled) => StatusFilter::Cancelled,
-            Some(Status::All) => StatusFilter::All,
-        },
-        limit: input.limit,
-        cursor: input.cursor.as_deref(),
-    })?;
+    let member = member(desk, input.member.as_ref())?;
+    let series = |id| {
+        BookingId::parse(id).ok_or_else(|| Error::argument("series", "must be the `series` of one of its bookings"))
+    };
+    let mut request = ListRequest::default();
+    request.from = from;
+    request.to = to;
+    request.room = input.room.as_deref();
+    request.series = input.series.as_deref().map(series).transpose()?;
+    request.member = member.as_ref();
+    request.status = match input.status {
+        None | Some(Status::Confirmed) => StatusFilter::Confirmed,
+        Some(Status::Cancelled) => StatusFilter::Cancelled,
+        Some(Status::All) => StatusFilter::All,
+    };
+    request.limit = input.limit;
+    request.cursor = input.cursor.as_deref();
+    let page = desk.bookings(&request)?;
     let bookings = page.items.into_iter().map(|booking| BookingView::new(desk.venue(), booking)).collect();
     Ok(Output { bookings, now: NowView::new(desk), next_cursor: page.next_cursor })
 }

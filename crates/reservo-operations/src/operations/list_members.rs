@@ -24,6 +24,10 @@ pub(super) struct Output {
 }
 
 pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
-    let page = desk.members(input.query.as_deref(), input.limit, input.cursor.as_deref())?;
-    Ok(Output { members: page.items.into_iter().map(Into::into).collect(), next_cursor: page.next_cursor })
+    let staff = desk.require_staff("list members")?;
+    let page = desk.members(staff, input.query.as_deref(), input.limit, input.cursor.as_deref())?;
+    Ok(Output {
+        members: page.items.iter().map(|member| MemberView::new(desk, member)).collect(),
+        next_cursor: page.next_cursor,
+    })
 }

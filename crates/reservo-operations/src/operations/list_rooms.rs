@@ -47,7 +47,8 @@ struct ExtraView {
 }
 
 pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
-    let (venue, rooms) = (desk.venue(), desk.fitting_rooms(input.attendees, &input.amenities)?);
+    let venue = desk.venue();
+    let rooms = desk.fitting_rooms(input.attendees, &input.amenities)?;
     let page = Page::of(rooms, |room| &room.id, input.cursor.as_deref(), input.limit, 40)?;
     let extras = venue.extras().iter();
     Ok(Output {
@@ -57,8 +58,8 @@ pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
         now: NowView::new(desk),
         hours: venue.hours().to_string(),
         slot_minutes: venue.slot_minutes(),
-        prices_include_tax: venue.prices_include_tax(),
-        you: desk.caller().cloned().map(Into::into),
+        prices_include_tax: venue.tax().is_included,
+        you: desk.actor().member().map(|member| MemberView::new(desk, member)),
         rooms: page.items.iter().map(|room| RoomView::new(venue, room)).collect(),
         extras: extras
             .map(|it| ExtraView { id: it.id.clone(), price: Text(venue.amount(it.price)), per: it.per.as_str() })

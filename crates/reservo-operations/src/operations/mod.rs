@@ -20,27 +20,28 @@ use reservo_domain::{Desk, Result, Room, Venue};
 use serde::Serialize;
 
 use crate::views::RoomView;
+use crate::write::Write;
 use crate::{Effect, Face, Operation};
 
 /// Hands every operation to a face, in the order in which they are best listed.
 pub fn offer_all(face: &mut impl Face) {
-    use Effect::{Adds, Alters, Reads};
+    use Effect::{Adds, Alters, Reads, ReadsBills};
 
     face.offer(Operation::new("list_rooms", "List rooms", Reads, list_rooms::run));
     face.offer(Operation::new("get_quote", "Get a quote", Reads, get_quote::run));
-    face.offer(Operation::new("book_room", "Book a room", Adds, book_room::run));
-    face.offer(Operation::new("cancel_booking", "Cancel a booking", Alters, cancel_booking::run));
+    face.offer(book_room::Input::operation("Book a room", Adds));
+    face.offer(cancel_booking::Input::operation("Cancel a booking", Alters));
     face.offer(Operation::new("find_rooms", "Find a free room", Reads, find_rooms::run));
     face.offer(Operation::new("get_schedule", "Show the schedule", Reads, get_schedule::run));
     face.offer(Operation::new("list_bookings", "List bookings", Reads, list_bookings::run));
     face.offer(Operation::new("get_booking", "Show a booking", Reads, get_booking::run));
-    face.offer(Operation::new("change_booking", "Change a booking", Alters, change_booking::run));
-    face.offer(Operation::new("get_account", "Show an account", Reads, get_account::run));
-    face.offer(Operation::new("save_member", "Save a member", Alters, save_member::run).for_staff());
+    face.offer(change_booking::Input::operation("Change a booking", Alters));
+    face.offer(Operation::new("get_account", "Show an account", ReadsBills, get_account::run));
+    face.offer(save_member::Input::operation("Save a member", Alters).for_staff());
     face.offer(Operation::new("list_members", "List members", Reads, list_members::run).for_staff());
-    face.offer(Operation::new("block_room", "Block a room", Alters, block_room::run).for_staff());
-    face.offer(Operation::new("add_charge", "Add a charge", Adds, add_charge::run).for_staff());
-    face.offer(Operation::new("get_report", "Report revenue and use", Reads, get_report::run).for_staff());
+    face.offer(block_room::Input::operation("Block a room", Alters).for_staff());
+    face.offer(add_charge::Input::operation("Add a charge", Adds).for_staff());
+    face.offer(Operation::new("get_report", "Report revenue and use", ReadsBills, get_report::run).for_staff());
 }
 
 /// A room as `list_rooms` shows it.

@@ -1,14 +1,16 @@
 use reservo_domain::{Decision, Desk, MemberUpdate, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
-use crate::operation::Call;
-use crate::views::MemberView;
+use crate::arguments::update;
+use crate::views::{BriefView, MemberView};
+use crate::write::Write;
 
-/// Adds a member, or updates the one with this email. What is left out stays as it is. To remove someone, set `active`
-/// to false: their bookings and charges stay.
-#[derive(Deserialize, JsonSchema)]
-pub(super) struct Input {
+/// Adds a member, or updates the one with this email. What is left out stays as it is. A new tier prices their bookings
+/// from then on again. To remove someone, set `active` to false: their bookings and charges stay.
+#[derive(Deserialize, Serialize, JsonSchema)]
+pub(crate) struct Input {
     email: String,
     /// Their full name.
     name: Option<String>,
@@ -18,36 +20,85 @@ pub(super) struct Input {
     /// Staff see and change everyone's bookings. Default member.
     role: Option<Role>,
     active: Option<bool>,
+    /// The day from which `tier`, `company` and `active` hold: any from the first of this month on. Default now.
+    from: Option<String>,
+    /// With `active` false: cancel their bookings from then on, for nothing. Nobody is told, so ask first.
+    #[serde(default)]
+    cancel_bookings: bool,
+    /// Values to remove.
+    #[serde(default)]
+    clear: Vec<Field>,
+    /// Any unique text. Sending it again, with the same arguments, does nothing twice.
+    request_id: Option<String>,
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Role {
     Member,
     Staff,
 }
 
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Field {
+    Name,
+    Company,
+}
+
 #[derive(Serialize, JsonSchema)]
-pub(super) struct Output {
+pub(crate) struct Output {
     member: MemberView,
     created: bool,
+    /// Their bookings whose price changed. One that became dearer is free to cancel until it starts.
+    repriced: Vec<BriefView>,
+    /// If they were deactivated, the bookings that they still have from then on.
+    upcoming: Vec<BriefView>,
+    /// The bookings that `cancel_bookings` cancelled, with the totals that they had.
+    cancelled: Vec<BriefView>,
+    #[serde(skip_serializing_if = "std::ops::Not::not", default)]
+    already_saved: bool,
 }
 
-pub(super) fn run(call: &Call, input: &Input) -> Result<Output> {
-    call.transaction.store(decide(call.desk, input)?)
-}
+impl Write for Input {
+    const NAME: &'static str = "save_member";
 
-fn decide(desk: &Desk, input: &Input) -> Result<Decision<Output>> {
-    let decision = desk.save_member(&MemberUpdate {
-        email: &input.email,
-        name: input.name.as_deref(),
-        company: input.company.as_deref(),
-        tier: input.tier.as_deref(),
-        role: input.role.map(|role| match role {
+    type Output = Output;
+
+    fn request_id(&self) -> Option<&str> {
+        self.request_id.as_deref()
+    }
+
+    fn decide(&self, desk: &Desk) -> Result<Decision<Output>> {
+        let staff = desk.require_staff("manage members")?;
+        let mut request = MemberUpdate::new(desk.read_email(&self.email)?);
+        request.name = update("name", self.name.as_deref(), self.clear.contains(&Field::Name))?;
+        request.company = update("company", self.company.as_deref(), self.clear.contains(&Field::Company))?;
+        request.tier = self.tier.as_deref();
+        request.role = self.role.map(|role| match role {
             Role::Member => reservo_domain::Role::Member,
             Role::Staff => reservo_domain::Role::Staff,
-        }),
-        active: input.active,
-    })?;
-    Ok(decision.map(|saved| Output { member: saved.member.into(), created: saved.created }))
+        });
+        request.active = self.active;
+        // As a day, `now` would reach back to midnight.
+        let from = self.from.as_deref().filter(|from| !from.trim().eq_ignore_ascii_case("now"));
+        request.from = from.map(|from| desk.read_day("from", from)).transpose()?;
+        request.cancel_bookings = self.cancel_bookings;
+        let briefly = |bookings: &[_]| bookings.iter().map(|booking| BriefView::new(desk.venue(), booking)).collect();
+        Ok(desk.save_member(staff, &request)?.map(|saved| Output {
+            member: MemberView::new(desk, &saved.member),
+            created: saved.created,
+            repriced: BriefView::repriced(desk.venue(), &saved.repriced),
+            upcoming: briefly(&saved.upcoming),
+            cancelled: briefly(&saved.cancelled),
+            already_saved: false,
+        }))
+    }
+
+    fn answer_again(&self, desk: &Desk, answer: &mut Value) -> Result<()> {
+        desk.require_staff("manage members")?;
+        answer["already_saved"] = true.into();
+        answer["member"] = json!(MemberView::new(desk, &desk.named_member(&self.email)?));
+        Ok(())
+    }
 }

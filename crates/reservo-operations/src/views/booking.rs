@@ -1,7 +1,7 @@
 //! Bookings, series and offers, with their prices.
 
 use reservo_domain::{
-    Amount, Booking, BookingId, Error, Kind, Offer, Price, SeriesOutcome, Status, Unavailable, Venue,
+    Amount, Booking, BookingId, Error, Kind, Offer, Price, Repriced, SeriesOutcome, Status, Unavailable, Venue,
 };
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -97,11 +97,11 @@ impl BookingView {
             },
             units: has_units.then(|| booking.units.iter().map(|unit| unit.number).collect()),
             when: WhenView::new(venue, booking.interval),
-            member: booking.holder.member().map(|email| email.as_str().to_owned()),
+            member: booking.holder.member().map(|member| member.email.as_str().to_owned()),
             guest: booking.holder.guest().map(str::to_owned),
             series: booking.series.map(Text),
             price: (booking.kind == Kind::Booking).then(|| PriceView::new(venue, &booking.price)),
-            room: booking.room,
+            room: booking.room.to_string(),
             title: booking.title,
             attendees: booking.attendees,
             extras: booking.extras,
@@ -120,7 +120,7 @@ pub(crate) struct OfferView {
 impl OfferView {
     pub(crate) fn new(venue: &Venue, offer: &Offer) -> Self {
         Self {
-            room: offer.room.clone(),
+            room: offer.room.to_string(),
             when: WhenView::new(venue, offer.interval),
             total: Text(venue.amount(offer.total)),
         }
@@ -137,7 +137,7 @@ pub(crate) struct UnavailableView {
 
 impl UnavailableView {
     pub(crate) fn all(dates: &[Unavailable]) -> Vec<Self> {
-        let view = |Unavailable { start, error }: &Unavailable| {
+        let view = |Unavailable { start, error, .. }: &Unavailable| {
             let conflicts = if let Error::RoomTaken { conflicts, .. } = error { &conflicts[..] } else { &[] };
             Self { start: start.clone(), error: error.code(), conflicts: conflicts.iter().copied().map(Text).collect() }
         };
@@ -152,11 +152,50 @@ pub(crate) struct SeriesView {
     count: usize,
     total: Text<Amount>,
     unavailable: Vec<UnavailableView>,
+    /// The dates in `except` that the rule does not name anyway. Check them.
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    not_in_rule: Vec<String>,
 }
 
 impl SeriesView {
     pub(crate) fn new(venue: &Venue, id: Option<BookingId>, series: &SeriesOutcome) -> Self {
-        let (total, unavailable) = (Text(venue.amount(series.total)), UnavailableView::all(&series.unavailable));
-        Self { id: id.map(Text), count: series.count, total, unavailable }
+        Self {
+            id: id.map(Text),
+            count: series.count,
+            total: Text(venue.amount(series.total)),
+            unavailable: UnavailableView::all(&series.unavailable),
+            not_in_rule: series.not_in_rule.iter().map(ToString::to_string).collect(),
+        }
+    }
+}
+
+/// A booking that a call touched besides the one that it named.
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct BriefView {
+    id: Text<BookingId>,
+    room: String,
+    when: String,
+    total: Text<Amount>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    total_before: Option<Text<Amount>>,
+}
+
+impl BriefView {
+    pub(crate) fn new(venue: &Venue, booking: &Booking) -> Self {
+        Self {
+            id: Text(booking.id),
+            room: booking.room.to_string(),
+            when: venue.zone().describe(booking.interval),
+            total: Text(venue.amount(booking.price.total)),
+            total_before: None,
+        }
+    }
+
+    pub(crate) fn repriced(venue: &Venue, all: &[Repriced]) -> Vec<Self> {
+        let view = |it: &Repriced| Self {
+            total_before: Some(Text(venue.amount(it.total_before))),
+            ..Self::new(venue, &it.booking)
+        };
+        all.iter().map(view).collect()
     }
 }

@@ -1,6 +1,8 @@
-use reservo_domain::Member;
+use reservo_domain::{Desk, LocalTime, Member, Plan};
 use schemars::JsonSchema;
 use serde::Serialize;
+
+use super::{Text, time};
 
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct MemberView {
@@ -12,10 +14,37 @@ pub(crate) struct MemberView {
     tier: String,
     role: &'static str,
     active: bool,
+    /// Their plans that have not begun.
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    later: Vec<PlanView>,
 }
 
-impl From<Member> for MemberView {
-    fn from(Member { email, name, company, tier, role, active }: Member) -> Self {
-        Self { email: email.to_string(), name, company, tier, role: role.as_str(), active }
+#[derive(Serialize, JsonSchema)]
+struct PlanView {
+    from: Text<LocalTime>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    company: Option<String>,
+    tier: String,
+    active: bool,
+}
+
+impl MemberView {
+    pub(crate) fn new(desk: &Desk, member: &Member) -> Self {
+        let plan = member.plans.at(desk.now());
+        let later = |plan: &Plan| PlanView {
+            from: time(desk.venue(), plan.since),
+            company: plan.company.clone(),
+            tier: plan.tier.to_string(),
+            active: plan.active,
+        };
+        Self {
+            email: member.email.to_string(),
+            name: member.name.clone(),
+            company: plan.company.clone(),
+            tier: plan.tier.to_string(),
+            role: member.role.as_str(),
+            active: plan.active,
+            later: member.plans.after(desk.now()).map(later).collect(),
+        }
     }
 }

@@ -1,4 +1,4 @@
-use reservo_domain::{Amount, Room, Venue};
+use reservo_domain::{Amount, Room, TierId, Venue};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -52,22 +52,23 @@ impl RoomView {
     pub(crate) fn new(venue: &Venue, room: &Room) -> Self {
         let amount = |money| Text(venue.amount(money));
         let unless = |value: u32, default: u32| (value != default).then_some(value);
-        let tier_rate = |(tier, rate): &(String, _)| TierRateView { tier: tier.clone(), hourly_rate: amount(*rate) };
+        let tier_rate =
+            |(tier, rate): &(TierId, _)| TierRateView { tier: tier.to_string(), hourly_rate: amount(*rate) };
         Self {
-            id: room.id.clone(),
+            id: room.id.to_string(),
             name: room.name.clone(),
             capacity: room.capacity,
             hourly_rate: room.hourly_rate.map(amount),
             amenities: room.amenities.clone(),
             count: room.count,
-            joins: room.joins.clone(),
+            joins: room.joins.iter().map(ToString::to_string).collect(),
             packages: room
                 .packages
                 .iter()
                 .map(|it| PackageView { minutes: it.minutes, price: amount(it.price) })
                 .collect(),
             tier_rates: room.tier_rates.iter().map(tier_rate).collect(),
-            tiers: room.tiers.clone(),
+            tiers: room.tiers.as_ref().map(|tiers| tiers.iter().map(ToString::to_string).collect()),
             hours: room.hours.as_ref().map(ToString::to_string),
             min_minutes: unless(room.min_minutes, venue.slot_minutes()),
             max_minutes: unless(room.max_minutes, reservo_domain::MAX_BOOKING_MINUTES),

@@ -9,7 +9,11 @@ use serde_json::{Map, Value, json};
 use crate::settings::{Settings, Usage, backend};
 
 pub(super) fn run(tool: &str, words: &[String], settings: &Settings) -> anyhow::Result<ExitCode> {
-    let (server, arguments, database) = (reservo_tools::server(), arguments(words)?, settings.database()?);
+    let server = reservo_tools::server();
+    let arguments = arguments(words)?;
+    let mut database = settings.database()?;
+    // If this fails, so does the call, and its refusal names the cause.
+    let _ = database.await_upgrade();
     let outcome = super::runtime()?.block_on(async {
         let caller = Caller::new(backend(Executor::for_one_client(database)), settings.identity.clone(), Access::Write);
         Some(server.call_tool(caller, tool, &arguments)?.await)

@@ -1,4 +1,4 @@
-//! Finds out why Reservo does not work in a host. It launches only Reservo's entries, and writes to no real database.
+//! Finds out why Reservo does not work in a host. It launches only Reservo's entries, and books in no real database.
 
 use std::collections::HashSet;
 use std::io::{ErrorKind, Write};
@@ -10,6 +10,7 @@ use reservo_domain::{Email, Identity};
 use reservo_hosts::{Entry, HostFile, Launch, Places, Target, Trial};
 use reservo_store::{Access, Database, Location};
 
+use crate::progress::upgrade_reporter;
 use crate::settings::{self, Settings};
 
 pub(super) fn run(file: Option<PathBuf>, settings: &Settings) -> anyhow::Result<ExitCode> {
@@ -46,7 +47,7 @@ impl Doctor {
 
     fn check_database(&mut self, location: Location, identity: &Identity) {
         let is_new = matches!(&location, Location::File(path) if !path.exists());
-        let mut database = Database::new(location.clone(), settings::machine_zone);
+        let mut database = Database::new(location.clone(), settings::machine_zone).on_upgrade(upgrade_reporter());
         if self.checked.insert(location.setting()) {
             let describe = |transaction: &reservo_store::Transaction| {
                 transaction.check_integrity()?;

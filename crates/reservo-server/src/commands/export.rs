@@ -5,29 +5,36 @@ use reservo_files::export;
 use reservo_store::Access;
 
 use crate::cli::{Export, Format, Records};
-use crate::progress::Progress;
+use crate::progress::progress;
 use crate::settings::{Settings, Usage};
 
 pub(super) fn run(options: &Export, settings: &Settings) -> anyhow::Result<()> {
     if options.what != Records::Bookings && (options.format == Format::Ics || options.status.is_some()) {
         return Err(Usage("--format ics and --status are only for bookings".into()).into());
     }
-    settings.at_desk(Access::Read, |desk, _| {
-        let (window, out) = (window(desk, options)?, BufWriter::with_capacity(1 << 16, Counted::new()));
-        let format = match options.format {
-            Format::Json => export::Format::Json,
-            _ if stdout_is_new_file() => export::Format::ExcelCsv,
-            _ => export::Format::Csv,
-        };
-        Ok(match (options.what, options.format) {
-            (Records::Members, _) => export::members(desk, format, out),
-            (Records::Charges, _) => export::charges(desk, window, format, out),
-            (Records::Bookings, Format::Ics) => {
-                export::calendar(desk, window, options.status.unwrap_or(StatusFilter::All), out)
-            }
-            (Records::Bookings, _) => export::bookings(desk, window, options.status.unwrap_or_default(), format, out),
-        }?)
-    })
+    let now = if options.what == Records::Charges { settings.settle()? } else { crate::settings::now() };
+    settings.at_desk_as_of(
+        Access::Read,
+        || now,
+        |desk, _| {
+            let (window, out) = (window(desk, options)?, BufWriter::with_capacity(1 << 16, Counted::new()));
+            let format = match options.format {
+                Format::Json => export::Format::Json,
+                _ if stdout_is_new_file() => export::Format::ExcelCsv,
+                _ => export::Format::Csv,
+            };
+            Ok(match (options.what, options.format) {
+                (Records::Members, _) => export::members(desk, format, out),
+                (Records::Charges, _) => export::charges(desk, window, format, out),
+                (Records::Bookings, Format::Ics) => {
+                    export::calendar(desk, window, options.status.unwrap_or(StatusFilter::All), out)
+                }
+                (Records::Bookings, _) => {
+                    export::bookings(desk, window, options.status.unwrap_or_default(), format, out)
+                }
+            }?)
+        },
+    )
 }
 
 fn window(desk: &Desk, options: &Export) -> reservo_domain::Result<Interval> {
@@ -47,17 +54,17 @@ fn stdout_is_new_file() -> bool {
 }
 
 /// Stdout, with progress unless the data itself is scrolling by.
-struct Counted(Option<Progress>);
+struct Counted(Option<indicatif::ProgressBar>);
 
 impl Counted {
     fn new() -> Self {
-        Self((!io::stdout().is_terminal()).then(|| Progress::new("Bytes written", None)))
+        Self((!io::stdout().is_terminal()).then(|| progress("Bytes written", None)))
     }
 }
 
 impl Write for Counted {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.iter_mut().for_each(|progress| progress.advance(bytes.len()));
+        self.0.iter().for_each(|progress| progress.inc(bytes.len() as u64));
         io::stdout().write_all(bytes).map(|()| bytes.len())
     }
 

@@ -7,7 +7,7 @@ use reservo_files::{BookingOptions, Rows};
 use reservo_store::Access;
 
 use crate::cli::{Bookings, Import, Source};
-use crate::progress::Progress;
+use crate::progress::progress;
 use crate::settings::Settings;
 use crate::tell;
 
@@ -52,9 +52,9 @@ fn store<T>(
     decide: impl FnOnce(&Desk, Rows<T>, Store) -> reservo_domain::Result<Summary>,
 ) -> anyhow::Result<Summary> {
     settings.at_desk(Access::Write, |desk, transaction| {
-        let mut progress = Progress::new("Rows imported", Some(rows.rows.len()));
+        let progress = progress("Rows imported", Some(rows.rows.len() as u64));
         let summary = decide(desk, rows, &mut |changes, rows| {
-            progress.advance(rows);
+            progress.inc(rows as u64);
             transaction.store(Decision { answer: (), changes })
         })?;
         if source.dry_run || !(summary.problems.is_empty() || source.skip_invalid) {

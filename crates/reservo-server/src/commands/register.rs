@@ -39,6 +39,7 @@ pub(super) fn run(Register { host, scope, url, oauth, print }: Register, setting
             tell(format_args!("{outcome} in {path}. The host will ask you to sign in."))
         }
         (_, Identity::Member(email)) => tell(format_args!("{outcome} in {path}, as {email}.")),
+        (_, Identity::Visitor) => tell(format_args!("{outcome} in {path}.")),
         (_, Identity::FrontDesk) => {
             tell(format_args!("{outcome} in {path}, as the front desk, which can see and change everything."))
         }

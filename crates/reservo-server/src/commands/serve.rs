@@ -26,8 +26,8 @@ pub(super) fn run(options: &Serve, settings: &Settings) -> anyhow::Result<()> {
 fn open(settings: &Settings) -> anyhow::Result<Database> {
     let mut database = settings.database()?;
     match database.check() {
-        // Another process is creating it, most likely.
-        Err(StoreError::Locked) => {}
+        // Another process is creating or upgrading it, most likely.
+        Err(StoreError::Locked | StoreError::Upgrading) => {}
         Err(fault) if fault.is_temporary() => tracing::warn!(%fault, "starting without the database"),
         checked => checked.with_context(|| database.location().to_string())?,
     }

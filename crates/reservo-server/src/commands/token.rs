@@ -29,7 +29,7 @@ pub(super) fn run(command: Token, settings: &Settings) -> anyhow::Result<()> {
                 let (member, found) = tokens.find(&which)?;
                 let ended = if calendars_only { &[] } else { &found[..] };
                 tokens.revoke(&member, ended)?;
-                Ok((member, ended.len()))
+                Ok((member.email, ended.len()))
             })?;
             tell(format_args!(
                 "Revoked {count} of the tokens of {member}, and their calendar links. get_account gives new links."
@@ -83,7 +83,7 @@ fn list(desk: &Desk, tokens: &Tokens) -> anyhow::Result<()> {
             "{}  {}  {access:10}  {}",
             tokens::id(&token),
             desk.venue().zone().date(token.created_at),
-            token.member
+            token.member.email
         )?;
     }
     Ok(out.flush()?)

@@ -2,7 +2,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use reservo_domain::{Desk, Error, Venue};
+use reservo_domain::{Conflicts, Desk, Error, Venue};
 use reservo_store::{Access, Location};
 
 use crate::settings::Settings;
@@ -16,9 +16,15 @@ pub(super) fn run(command: cli::Venue, settings: &Settings) -> anyhow::Result<()
             Ok(stdout.write_all(desk.venue().source().as_bytes())?)
         }),
         cli::Venue::Check { file } => Ok(writeln!(stdout, "{} is valid: {}", file.display(), summary(&read(&file)?))?),
-        cli::Venue::Apply { file, start_afresh } => {
+        cli::Venue::Apply { file, start_afresh, cancel_conflicts, keep_conflicts } => {
+            let conflicts = match (cancel_conflicts, keep_conflicts) {
+                (true, _) => Conflicts::Cancel,
+                (_, true) => Conflicts::Keep,
+                _ => Conflicts::Refuse,
+            };
             let venue = read(&file)?;
-            let differences = if start_afresh { apply_afresh(&venue, settings)? } else { apply(&venue, settings)? };
+            let differences =
+                if start_afresh { apply_afresh(&venue, settings)? } else { apply(&venue, conflicts, settings)? };
             tell(format_args!("Applied {}", summary(&venue)));
             if differences.is_empty() {
                 tell("No rule has changed.");
@@ -40,15 +46,33 @@ fn summary(venue: &Venue) -> String {
     format!("{} ({}, {}). Rooms: {rooms}. Tiers: {tiers}.", venue.name(), venue.zone().name(), venue.currency().code())
 }
 
-fn apply(venue: &Venue, settings: &Settings) -> anyhow::Result<Vec<String>> {
-    let applied = settings.at_desk(Access::Write, |desk, transaction| match desk.apply_venue(venue) {
-        Err(refusal @ Error::VenueInUse { .. }) => anyhow::bail!(
-            "{refusal}\nNothing was changed. Move or cancel what is in the way. If that was only a trial, \
-             --start-afresh writes a backup and deletes all bookings and members."
-        ),
-        decision => Ok(transaction.store(decision?)?),
+fn apply(venue: &Venue, conflicts: Conflicts, settings: &Settings) -> anyhow::Result<Vec<String>> {
+    let applied = settings.at_desk(Access::Write, |desk, transaction| {
+        match desk.apply_venue(desk.require_staff("change the venue")?, venue, conflicts) {
+            Err(refusal @ Error::VenueInUse { .. }) => anyhow::bail!(
+                "{refusal}\nNothing was changed. Move or cancel what is in the way. --cancel-conflicts cancels the bookings \
+                 of rooms and units that are removed, with a full refund. If all was only a trial, --start-afresh writes a \
+                 backup and deletes all bookings and members."
+            ),
+            Err(refusal @ Error::VenueConflicts { .. }) => anyhow::bail!(
+                "{refusal}\nNothing was changed. --cancel-conflicts cancels them with a full refund. With --keep-conflicts \
+                 they stay, and are free to cancel."
+            ),
+            decision => Ok(transaction.store(decision?)?),
+        }
     })?;
     applied.warnings.iter().for_each(|warning| tell(format_args!("warning: {warning}")));
+    if !applied.conflicts.is_empty() {
+        let fate = if conflicts == Conflicts::Cancel {
+            "are cancelled with a full refund"
+        } else {
+            "stay, and are free to cancel"
+        };
+        tell(format_args!("These bookings {fate}. Nobody has been told:\n- {}", applied.conflicts.join("\n- ")));
+    }
+    if !applied.repriced.is_empty() {
+        tell(format_args!("Bookings that got more included hours: {}.", applied.repriced.len()));
+    }
     Ok(applied.differences)
 }
 

@@ -10,19 +10,21 @@ use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use tokio::runtime::Runtime;
-use tokio_postgres::types::{ToSql, Type};
+use tokio_postgres::binary_copy::BinaryCopyInWriter;
+use tokio_postgres::types::ToSql;
 use tokio_postgres::{Client, Row, Statement};
 
 pub use self::url::PostgresUrl;
 use crate::error::Result;
-use crate::schema::Migration;
-use crate::sql::{Columns, Connection, Value, Visit, placeholders, unreadable};
+use crate::sql::{Columns, Connection, Dialect, Lookup, Value, Visit, unreadable};
+use crate::tables::Table;
 use crate::{Access, StoreError};
 
 /// A server that says nothing for so long is given up on.
 const PATIENCE: Duration = Duration::from_secs(20);
 const MAX_HELD_BACK: usize = 5000;
-const ROWS_PER_INSERT: usize = 50;
+/// From so many rows on, `COPY` is worth its extra round trips.
+const ROWS_FOR_COPY: usize = 100;
 const PIPELINE_DEPTH: usize = 256;
 
 /// Every query has an index. These settings keep a plan from being chosen for, and stuck with, a nearly empty table.
@@ -30,8 +32,19 @@ const SESSION: &str = "SET enable_seqscan = off; SET enable_bitmapscan = off; SE
     SET plan_cache_mode = force_generic_plan; SET lock_timeout = '1s'; SET client_min_messages = warning; \
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
 
-/// A statement, and its parameters for each time that it is to run.
-type Run = (String, Vec<Vec<Value<'static>>>);
+static DIALECT: Dialect = Dialect {
+    tables: include_str!("../../migrations/2.postgres.sql"),
+    keys: include_str!("../../migrations/2.keys.postgres.sql"),
+    before_leaving_format_1: include_str!("../../migrations/1-to-2.postgres.sql"),
+};
+
+/// A statement, with its parameters for each time that it is to run.
+struct Run {
+    sql: String,
+    /// The table, if the statement only adds a row to one.
+    table: Option<&'static Table>,
+    rows: Vec<Vec<Value<'static>>>,
+}
 
 type Request<'a> = (&'a Statement, Vec<&'a dyn ToSql>);
 
@@ -56,11 +69,11 @@ impl Postgres {
             statements: RefCell::default(),
             held_back: RefCell::default(),
         };
-        postgres.script(&format!("SET search_path = \"{}\"; {SESSION}", url.schema))?;
+        postgres.batch(&format!("SET search_path = \"{}\"; {SESSION}", url.schema))?;
         Ok(postgres)
     }
 
-    fn script(&self, sql: &str) -> Result<()> {
+    fn batch(&self, sql: &str) -> Result<()> {
         self.send_held_back()?;
         self.runtime.block_on(in_time(self.client.batch_execute(sql)))
     }
@@ -69,38 +82,62 @@ impl Postgres {
         if let Some(statement) = self.statements.borrow().get(sql) {
             return Ok(statement.clone());
         }
-        let statement = self.runtime.block_on(in_time(self.client.prepare(&sql.replace('?', "$"))))?;
+        let statement = self.runtime.block_on(in_time(self.client.prepare(sql)))?;
         self.statements.borrow_mut().insert(sql.to_owned(), statement.clone());
         Ok(statement)
     }
 
-    /// What was held back, with runs of plain inserts joined into statements of many rows.
-    fn take_held_back(&self) -> Result<Vec<(Statement, Vec<Value<'static>>)>> {
-        let mut ready = Vec::new();
-        for (sql, rows) in self.held_back.take() {
-            let head = sql.split_once(" VALUES (").filter(|_| !sql.contains("ON CONFLICT")).map(|(head, _)| head);
-            for chunk in rows.chunks(ROWS_PER_INSERT) {
-                if let (Some(head), ROWS_PER_INSERT) = (head, chunk.len()) {
-                    let width = chunk[0].len();
-                    let tuples: Vec<_> =
-                        (0..ROWS_PER_INSERT).map(|row| placeholders(row * width + 1..=(row + 1) * width)).collect();
-                    ready.push((self.prepared(&format!("{head} VALUES ({})", tuples.join("), (")))?, chunk.concat()));
-                } else {
-                    let statement = self.prepared(&sql)?;
-                    ready.extend(chunk.iter().map(|row| (statement.clone(), row.clone())));
-                }
-            }
+    fn hold_back(&self, sql: &str, table: Option<&'static Table>, parameters: &[Value]) -> Result<()> {
+        let row = parameters.iter().map(Value::to_static).collect();
+        let mut runs = self.held_back.borrow_mut();
+        match runs.last_mut().filter(|last| last.sql == sql) {
+            Some(last) => last.rows.push(row),
+            None => runs.push(Run { sql: sql.to_owned(), table, rows: vec![row] }),
         }
-        Ok(ready)
+        let is_full = runs.len() >= MAX_HELD_BACK || runs.last().is_some_and(|last| last.rows.len() >= MAX_HELD_BACK);
+        drop(runs);
+        if is_full { self.send_held_back() } else { Ok(()) }
     }
 
     fn send_held_back(&self) -> Result<()> {
         self.send(None, |_| Ok(()))
     }
 
-    /// Sends what was held back, and then the query, without waiting in between.
-    fn send(&self, query: Option<Request>, mut visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
-        let writes = self.take_held_back()?;
+    /// Sends what was held back, and then the query.
+    fn send(&self, query: Option<Request>, visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
+        let mut writes = Vec::new();
+        for Run { sql, table, rows } in self.held_back.take() {
+            let statement = self.prepared(&sql)?;
+            match table.filter(|_| rows.len() >= ROWS_FOR_COPY) {
+                Some(table) => {
+                    self.pipeline(&std::mem::take(&mut writes), None, |_| Ok(()))?;
+                    self.copy_in(table, &statement, &rows)?;
+                }
+                None => writes.extend(rows.into_iter().map(|row| (statement.clone(), row))),
+            }
+        }
+        self.pipeline(&writes, query, visit)
+    }
+
+    /// `insert` tells the types of the table's columns.
+    fn copy_in(&self, table: &Table, insert: &Statement, rows: &[Vec<Value>]) -> Result<()> {
+        let copy = self.prepared(&format!("COPY {} ({}) FROM STDIN BINARY", table.name, table.columns))?;
+        self.runtime.block_on(in_time(async {
+            let mut writer = pin!(BinaryCopyInWriter::new(self.client.copy_in(&copy).await?, insert.params()));
+            for row in rows {
+                writer.as_mut().write_raw(row).await?;
+            }
+            writer.finish().await.map(drop)
+        }))
+    }
+
+    /// Sends the writes and then the query, without waiting in between.
+    fn pipeline(
+        &self,
+        writes: &[(Statement, Vec<Value>)],
+        query: Option<Request>,
+        mut visit: impl FnMut(&Row) -> Result<()>,
+    ) -> Result<()> {
         let requests = writes.iter().map(|(statement, row)| (statement, as_parameters(row))).chain(query);
         let send = async |(statement, parameters): Request| self.client.query_raw(statement, parameters).await;
         self.runtime.block_on(async {
@@ -124,20 +161,6 @@ fn as_parameters<T: ToSql>(values: &[T]) -> Vec<&dyn ToSql> {
     values.iter().map(|value| value as _).collect()
 }
 
-/// The query with an array for each parameter. One statement for many keys is quicker than one for each.
-///
-/// Rows keep their order, and end in the place of the elements that found them.
-fn for_each_element(sql: &str, types: &[Type]) -> String {
-    let numbered = || types.iter().zip(1..);
-    let arrays = numbered().map(|(kind, number)| format!("?{number}::{kind}[]")).collect::<Vec<_>>().join(", ");
-    let names: String = numbered().map(|(_, number)| format!("p{number}, ")).collect();
-    format!(
-        "SELECT found.*, place - 1 FROM unnest({arrays}) WITH ORDINALITY AS given ({names}place), \
-         LATERAL (SELECT *, row_number() OVER () AS nth FROM ({}) AS one) AS found ORDER BY place, nth",
-        sql.replace('?', "given.p")
-    )
-}
-
 async fn in_time<T>(step: impl Future<Output = std::result::Result<T, tokio_postgres::Error>>) -> Result<T> {
     Ok(tokio::time::timeout(PATIENCE, step)
         .await
@@ -151,7 +174,7 @@ impl Connection for Postgres {
         }
         // Each later statement sees all that was committed before the lock was had. A single snapshot would not.
         // The time-out frees the lock if this process freezes.
-        self.script(&format!(
+        self.batch(&format!(
             "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '30s'; \
              SELECT pg_advisory_xact_lock(hashtext('reservo'), hashtext('{}'))",
             self.schema
@@ -160,37 +183,46 @@ impl Connection for Postgres {
 
     fn commit(&self) -> Result<()> {
         // After a failed write this commit rolls back, and that write's error is what is returned.
-        self.query_each("COMMIT", &[&[]], &mut |_, _| Ok(()))
+        self.select("COMMIT", &[], &mut |_| Ok(()))
     }
 
     fn rollback(&self) -> Result<()> {
         self.held_back.take();
-        self.script("ROLLBACK")
+        self.batch("ROLLBACK")
     }
 
-    fn query_each(&self, sql: &str, parameters: &[&[Value]], visit: Visit) -> Result<()> {
-        let single = self.prepared(sql)?;
-        if let [only] = parameters {
-            return self.send(Some((&single, as_parameters(only))), |row| visit(0, Columns::new(row)));
+    fn select(&self, sql: &str, parameters: &[Value], visit: &mut dyn FnMut(Columns) -> Result<()>) -> Result<()> {
+        self.send(Some((&self.prepared(sql)?, as_parameters(parameters))), |row| visit(Columns::new(row)))
+    }
+
+    fn look_up(&self, lookup: &Lookup, keys: &[&[Value]], visit: Visit) -> Result<()> {
+        if let [only] = keys {
+            return self.select(&lookup.one, only, &mut |row| visit(0, row));
         }
-        let together = self.prepared(&for_each_element(sql, single.params()))?;
-        let array = |column| parameters.iter().map(|row| &row[column]).collect::<Vec<_>>();
-        let arrays: Vec<_> = (0..single.params().len()).map(array).collect();
-        self.send(Some((&together, as_parameters(&arrays))), |row| {
-            let place = usize::try_from(row.try_get::<_, i64>(row.len() - 1)?).map_err(|_| unreadable("place"))?;
+        let statement = self.prepared(&lookup.many)?;
+        let array = |column| keys.iter().map(|key| &key[column]).collect::<Vec<_>>();
+        let arrays: Vec<_> = (0..statement.params().len()).map(array).collect();
+        self.send(Some((&statement, as_parameters(&arrays))), |row| {
+            let place = usize::try_from(row.try_get::<_, i64>(row.len() - 1)? - 1).map_err(|_| unreadable("place"))?;
             visit(place, Columns::new(row))
         })
     }
 
     fn execute(&self, sql: &str, parameters: &[Value]) -> Result<()> {
-        let (mut runs, row) = (self.held_back.borrow_mut(), parameters.iter().map(Value::to_static).collect());
-        match runs.last_mut().filter(|(last, _)| last == sql) {
-            Some((_, rows)) => rows.push(row),
-            None => runs.push((sql.to_owned(), vec![row])),
-        }
-        let is_full = runs.len() >= MAX_HELD_BACK || runs.last().is_some_and(|(_, rows)| rows.len() >= MAX_HELD_BACK);
-        drop(runs);
-        if is_full { self.send_held_back() } else { Ok(()) }
+        self.hold_back(sql, None, parameters)
+    }
+
+    fn insert(&self, table: &'static Table, row: &[Value]) -> Result<()> {
+        self.hold_back(table.insert(), Some(table), row)
+    }
+
+    fn script(&self, sql: &str) -> Result<()> {
+        self.send_held_back()?;
+        Ok(self.runtime.block_on(self.client.batch_execute(sql))?)
+    }
+
+    fn dialect(&self) -> &'static Dialect {
+        &DIALECT
     }
 
     fn schema_version(&self) -> Result<i64> {
@@ -205,17 +237,16 @@ impl Connection for Postgres {
         }
     }
 
-    fn migrate(&self, Migration { version, shared, postgres, .. }: &Migration) -> Result<()> {
+    fn claim(&self) -> Result<()> {
         // `IF NOT EXISTS` would need the right to create schemas even where an administrator has made this one.
         if !self.is_true(&format!("FROM pg_namespace WHERE nspname = '{}'", self.schema))? {
-            self.script(&format!("CREATE SCHEMA \"{}\"", self.schema))?;
+            self.batch(&format!("CREATE SCHEMA \"{}\"", self.schema))?;
         }
-        let shared = (shared.replace(" STRICT", "").replace(", WITHOUT ROWID", ""))
-            .replace(" INTEGER", " BIGINT")
-            .replace(" TEXT", " TEXT COLLATE \"C\"");
-        self.script(&format!(
-            "{shared}{postgres}DELETE FROM schema_version; INSERT INTO schema_version VALUES ({version})"
-        ))
+        Ok(())
+    }
+
+    fn set_schema_version(&self, version: i64) -> Result<()> {
+        self.batch(&format!("DELETE FROM schema_version; INSERT INTO schema_version VALUES ({version})"))
     }
 
     /// The server looks after its own files.

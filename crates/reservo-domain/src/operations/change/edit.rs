@@ -1,78 +1,134 @@
-//! What a change asks of each occurrence, before any rule is applied.
+//! What a change asks of each date, before any rule is applied.
+
+use xxhash_rust::xxh64::Xxh64;
 
 use super::ChangeRequest;
-use crate::operations::{Desk, Period, request};
+use crate::operations::{Desk, Period, Update, request};
+use crate::planning::Pattern;
 use crate::time::add_days;
-use crate::{Booking, Error, Interval, Kind, Moment, Result, Room, Unavailable, text};
+use crate::{Booking, Error, Holder, Interval, Kind, Moment, Money, Result, RoomId, Unavailable, Zone};
 
 /// What a request names, resolved against the named booking.
 pub(super) struct Edit<'a> {
-    room: Option<&'a Room>,
+    named: &'a Booking,
     named_interval: Interval,
+    room: Option<RoomId>,
     start: Option<Moment>,
     minutes: Option<u32>,
-    title: Option<String>,
-    attendees: Option<u32>,
+    title: Update<String>,
+    attendees: Update<u32>,
+    quantity: Option<u32>,
     extras: Option<Vec<String>>,
+    holder: Option<Holder>,
+    price: Update<Money>,
 }
 
-impl<'a> Desk<'a> {
-    pub(super) fn edit(&self, named: &Booking, request: &ChangeRequest) -> Result<Edit<'a>> {
-        let (period, attendees) = (request.period, request::attendees(request.attendees)?);
+impl<'a> Edit<'a> {
+    pub(super) fn new(desk: &Desk, named: &'a Booking, request: &ChangeRequest) -> Result<Self> {
+        let zone = desk.venue.zone();
+        let period = request.period;
+        let attendees = request::attendees(request.attendees.applied_to(&named.attendees))?;
         let start = period.start.unwrap_or(named.interval.start());
         let named_interval = match period.has_length() {
-            true => Period { start: Some(start), ..period }.interval()?,
-            false => Period::lasting(start, named.interval.minutes()).interval()?,
+            true => Period { start: Some(start), ..period }.interval(zone)?,
+            false if start == named.interval.start() => named.interval,
+            false => Period::lasting(start, zone.counted_minutes(named.interval)).interval(zone)?,
         };
-        let extras = request.extras.map(|ids| self.extras(ids, attendees.or(named.attendees))).transpose()?;
-        if named.kind == Kind::Block && (attendees.is_some() || extras.as_ref().is_some_and(|it| !it.is_empty())) {
-            return Err(Error::argument("booking_id", "names a block, which has no attendees or extras"));
+        if !request.except.is_empty() {
+            return Err(Error::argument("except", "needs `repeat`. To drop a date from a series, cancel it"));
         }
-        Ok(Edit {
-            room: request.room.map(|room| self.venue.room(room)).transpose()?,
+        let has_extras = request.extras.is_some_and(|ids| !ids.is_empty());
+        let is_for_people =
+            attendees.is_some() || has_extras || request.quantity > Some(1) || request.customer.is_some();
+        if named.kind == Kind::Block && (is_for_people || request.price != Update::Keep) {
+            return Err(Error::argument(
+                "booking_id",
+                "names a block, which has no attendees, extras, quantity, holder or price",
+            ));
+        }
+        let holder = request.customer.map(|customer| desk.customer(Some(customer))).transpose()?;
+        Ok(Self {
+            named,
             named_interval,
+            room: request.room.map(|room| desk.venue.room(room)).transpose()?.map(|room| room.id.clone()),
             start: period.start,
-            minutes: period.has_length().then(|| named_interval.minutes()),
-            title: text::clean("title", request.title)?,
-            attendees,
-            extras: extras.map(|extras| extras.iter().map(|extra| extra.id.clone()).collect()),
+            minutes: period.has_length().then(|| zone.counted_minutes(named_interval)),
+            title: request.title.cleaned("title")?,
+            attendees: request.attendees,
+            quantity: request::positive("quantity", request.quantity)?,
+            extras: request.extras.map(|ids| desk.extras(ids, attendees)).transpose()?,
+            holder: holder.map(|checked| checked.customer().into()),
+            price: request.price,
         })
     }
-}
 
-impl Edit<'_> {
-    pub(super) fn apply(
-        &self,
-        desk: &Desk,
-        named: &Booking,
-        before: &Booking,
-    ) -> std::result::Result<Booking, Box<Unavailable>> {
-        let (zone, minutes) = (desk.venue.zone(), self.minutes.unwrap_or(before.interval.minutes()));
-        let start = before.interval.start();
-        let interval = match self.start.map(|start| zone.local(start).wall()) {
-            _ if before.id == named.id => self.named_interval,
-            Some(wall) => {
-                let days = wall.date().duration_since(zone.date(named.interval.start())).as_hours() / 24;
-                desk.occurrence(add_days(zone.date(start), days).to_datetime(wall.time()), minutes)?
+    /// One booking as it should be, but for its units, its company and its price.
+    pub(super) fn apply(&self, zone: &Zone, before: &Booking) -> std::result::Result<Booking, Box<Unavailable>> {
+        let minutes = self.minutes.unwrap_or_else(|| zone.counted_minutes(before.interval));
+        let old_start = before.interval.start();
+        let interval = match self.start {
+            _ if before.id == self.named.id => self.named_interval,
+            Some(start) => {
+                let days = zone.date(start).duration_since(zone.date(self.named.interval.start())).as_hours() / 24;
+                Pattern::new(zone, start, minutes).on(zone, add_days(zone.date(old_start), days))?
             }
-            None => Interval::new(start, start.plus(minutes)).unwrap_or(before.interval),
+            None if self.minutes.is_none() => before.interval,
+            None => Interval::new(old_start, zone.end_after(old_start, minutes)).unwrap_or(before.interval),
         };
         let is_same_set =
             |ids: &&Vec<String>| ids.len() == before.extras.len() && ids.iter().all(|id| before.extras.contains(id));
         Ok(Booking {
             interval,
-            room: self.room.map_or(&before.room, |room| &room.id).clone(),
-            title: self.title.clone().or_else(|| before.title.clone()),
-            attendees: self.attendees.or(before.attendees),
+            offsets: if interval == before.interval { before.offsets } else { Booking::offsets_of(interval, zone) },
+            room: self.room.as_ref().unwrap_or(&before.room).clone(),
+            title: self.title.applied_to(&before.title),
+            attendees: self.attendees.applied_to(&before.attendees),
+            quantity: self.quantity.unwrap_or(before.quantity),
             extras: self.extras.as_ref().filter(|ids| !is_same_set(ids)).unwrap_or(&before.extras).clone(),
+            holder: self.holder.as_ref().unwrap_or(&before.holder).clone(),
             ..before.clone()
         })
     }
 
-    pub(super) fn fingerprint(&self, named: &Booking, request: &ChangeRequest) -> String {
-        let (room, start) = (self.room.map(|room| &room.id), self.start.map(Moment::seconds));
-        let end = self.minutes.map(|_| self.named_interval.end().seconds());
-        let what = (room, start, end, &self.title, self.attendees, &self.extras);
-        format!("{} {:?} {} {} {what:?}", named.id, request.scope, request.skip_unavailable, request.overriding)
+    /// Whether it gives this booking a set price that it does not have, or takes one away.
+    pub(super) fn sets_price_of(&self, booking: &Booking) -> bool {
+        let present = booking.agreement.set_price.as_ref().map(|_| booking.price.total);
+        self.price.applied_to(&present) != present
+    }
+
+    /// The same for two requests that ask for the same. It is stored, so it must stay the same across releases.
+    pub(super) fn digest(&self, request: &ChangeRequest) -> u64 {
+        fn shown<T: Clone + ToString>(update: &Update<T>) -> Option<String> {
+            match update {
+                Update::Keep => None,
+                Update::Clear => Some(String::new()),
+                Update::Set(value) => Some(value.to_string()),
+            }
+        }
+        let seconds = |moment: Moment| moment.seconds().to_string();
+        let price = self.price.applied_to(&None).map(|price| price.minor().to_string());
+        let fields = [
+            Some(format!(
+                "{} {} {} {}",
+                self.named.id, request.scope as u8, request.skip_unavailable, request.overriding
+            )),
+            self.room.as_ref().map(ToString::to_string),
+            self.start.map(seconds),
+            self.minutes.map(|_| seconds(self.named_interval.end())),
+            shown(&self.title),
+            shown(&self.attendees),
+            self.quantity.map(|quantity| quantity.to_string()),
+            self.extras.as_ref().map(|ids| ids.join("\n")),
+            self.holder.as_ref().map(|holder| holder.member_id().map_or(String::new(), |id| id.0.to_string())),
+            self.holder.as_ref().and_then(Holder::guest).map(str::to_owned),
+            (self.price != Update::Keep).then(|| price.unwrap_or_default()),
+        ];
+        let mut digest = Xxh64::new(0);
+        for field in fields {
+            // Neither mark occurs in UTF-8, so no two lists of fields give the same bytes.
+            digest.update(field.as_ref().map_or(&[0xFE], |text| text.as_bytes()));
+            digest.update(&[0xFF]);
+        }
+        digest.digest()
     }
 }

@@ -13,7 +13,7 @@ use self::node::{Fields, Node, Result, parse_document};
 use self::rooms::Setting;
 use crate::time::DailyHours;
 use crate::time::parse_days;
-use crate::{Currency, Extra, Hundredths, Per, RefundStep, Terms, Tier, Venue, Weekly, Zone, text};
+use crate::{Currency, Extra, Hundredths, Per, RefundStep, Tax, Terms, Tier, Venue, Weekly, Zone, text};
 
 const VENUE_KEYS: [&str; 17] = [
     "name",
@@ -54,13 +54,19 @@ pub(super) fn venue(source: &str) -> Result<Venue> {
     let setting = Setting { currency, slot_minutes, tier_ids: &tier_ids };
     let (rooms, room_index) = rooms::rooms(top.required("rooms")?, &setting)?;
 
+    let name = top.required("name")?.text(200)?;
+    let zone = zone(top.required("timezone")?)?;
+
     Ok(Venue {
         source: source.to_owned(),
-        name: top.required("name")?.text(200)?,
-        zone: zone(top.required("timezone")?)?,
+        name,
+        zone_rules: zone.rules_version(),
+        zone,
         currency,
-        tax_percent: top.optional("tax_percent", |node| node.hundredths(100))?.unwrap_or_default(),
-        prices_include_tax: top.optional("prices_include_tax", Node::flag)?.unwrap_or(false),
+        tax: Tax {
+            percent: top.optional("tax_percent", |node| node.hundredths(100))?.unwrap_or_default(),
+            is_included: top.optional("prices_include_tax", Node::flag)?.unwrap_or(false),
+        },
         show_names: top.optional("show_names", Node::flag)?.unwrap_or(false),
         slot_minutes,
         terms: top.optional("terms", |node| node.text(2000))?,
@@ -184,7 +190,7 @@ fn tiers(top: &Fields) -> Result<Vec<Tier>> {
         let steps = fields.optional("refunds", refund_steps)?.unwrap_or_else(|| plain.terms.steps.clone());
         let terms = Terms { steps, ..plain.terms };
         Ok(Tier {
-            id: (*id).to_owned(),
+            id: (*id).into(),
             discount: fields.optional("discount_percent", |node| node.hundredths(100))?.unwrap_or(plain.discount),
             horizon_days: fields.optional("horizon_days", |node| node.whole(0..=36_500))?.unwrap_or(plain.horizon_days),
             max_minutes_per_week: fields.optional("max_hours_per_week", |node| node.hours(1_000_000))?,
@@ -200,14 +206,13 @@ fn tiers(top: &Fields) -> Result<Vec<Tier>> {
 }
 
 fn extras(node: &Node, currency: Currency) -> Result<Vec<Extra>> {
-    const WAYS: [Per; 3] = [Per::Booking, Per::Hour, Per::Attendee];
     let read = |(id, node): &(&str, Node)| {
         let fields = node.fields(&["price", "per"])?;
-        let per = fields.optional("per", |node| node.one_of("measure", &WAYS.map(Per::as_str)))?;
+        let per = fields.optional("per", |node| node.one_of("measure", &Per::ALL.map(Per::as_str)))?;
         Ok(Extra {
             id: (*id).to_owned(),
             price: fields.required("price")?.money(currency)?,
-            per: WAYS[per.unwrap_or(0)],
+            per: Per::ALL[per.unwrap_or(0)],
         })
     };
     node.named_entries(100)?.iter().map(read).collect()

@@ -6,7 +6,7 @@ use super::node::{Node, Result};
 use super::weekly_hours;
 use crate::MAX_BOOKING_MINUTES;
 use crate::time::MINUTES_PER_DAY;
-use crate::{Currency, Hundredths, Money, Package, Room, Unit, text};
+use crate::{Currency, Hundredths, Money, Package, Room, RoomId, TierId, Unit, text};
 
 const MAX_ROOMS: usize = 2000;
 const MAX_UNITS: u32 = 10_000;
@@ -38,10 +38,12 @@ pub(super) struct Setting<'a> {
 /// The rooms, and an index of their ids and names.
 pub(super) fn rooms(table: &Node, setting: &Setting) -> Result<(Vec<Room>, HashMap<String, usize>)> {
     let entries = table.named_entries(MAX_ROOMS)?;
-    let (mut rooms, mut index, mut units) = (Vec::new(), HashMap::new(), 0);
+    let mut rooms = Vec::new();
+    let mut index = HashMap::new();
+    let mut units = 0;
     for (position, (id, node)) in entries.iter().enumerate() {
         let room = room(id, node, setting)?;
-        for name in [&room.id, &room.name] {
+        for name in [&*room.id, &*room.name] {
             if let Some(other) = index.insert(text::name_key(name), position).filter(|other| *other != position) {
                 return Err(node.mistake(format!("is called \"{name}\", and so is the room `{}`", entries[other].0)));
             }
@@ -68,7 +70,7 @@ fn room(id: &str, node: &Node, setting: &Setting) -> Result<Room> {
     let fields = node.fields(&ROOM_KEYS)?;
     let whole = |key, range| fields.optional(key, |node| node.whole(range));
     let tier_id =
-        |node: &Node, name: &str| Ok(setting.tier_ids[node.index_of(name, "tier", setting.tier_ids)?].to_owned());
+        |node: &Node, name: &str| Ok(TierId::from(setting.tier_ids[node.index_of(name, "tier", setting.tier_ids)?]));
     let tier_rate = |(tier, rate): &(&str, Node)| Ok((tier_id(rate, tier)?, rate.money(setting.currency)?));
 
     let packages = fields.optional("packages", |node| node.each(20, |it| package(it, setting.currency)))?;
@@ -78,9 +80,10 @@ fn room(id: &str, node: &Node, setting: &Setting) -> Result<Room> {
     let shortest = min_minutes.next_multiple_of(setting.slot_minutes);
     let buffer_minutes = whole("buffer_minutes", 0..=MINUTES_PER_DAY)?.unwrap_or(0);
     let count = whole("count", 1..=1000)?;
-    let unit = |number| (Unit { room: id.to_owned(), number }, buffer_minutes);
+    let room_id = RoomId::from(id);
+    let unit = |number| (Unit { room: room_id.clone(), number }, buffer_minutes);
     Ok(Room {
-        id: id.to_owned(),
+        id: room_id.clone(),
         name: fields.optional("name", |node| node.text(200))?.unwrap_or_else(|| id.to_owned()),
         capacity: fields.required("capacity")?.whole(1..=100_000)?,
         // A default rate of zero would undercut every package.
@@ -96,7 +99,9 @@ fn room(id: &str, node: &Node, setting: &Setting) -> Result<Room> {
         buffer_minutes,
         tiers: fields.optional("tiers", |node| node.each(100, |it| tier_id(it, &it.scalar())))?,
         hours: fields.optional("hours", weekly_hours)?,
-        joins: fields.optional("joins", |node| node.each(50, |it| it.text(64)))?.unwrap_or_default(),
+        joins: fields
+            .optional("joins", |node| node.each(50, |it| Ok(RoomId::from(&*it.text(64)?))))?
+            .unwrap_or_default(),
         count,
         units: (1..=count.unwrap_or(1)).map(unit).collect(),
     })

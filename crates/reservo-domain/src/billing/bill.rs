@@ -1,0 +1,202 @@
+//! Keeps one booking's lines in step with the booking.
+
+use std::collections::BTreeMap;
+
+use super::{Entry, EntryKind, Payer, Today};
+use crate::{Booking, Hundredths, LocalTime, Money, Owed};
+
+/// A booking, with the name that its holder has now.
+#[derive(Clone, Copy)]
+pub(crate) struct Billed<'a> {
+    pub booking: &'a Booking,
+    pub name: Option<&'a str>,
+}
+
+impl Billed<'_> {
+    fn payer(self) -> Payer {
+        let Self { booking, name } = self;
+        let member = booking.holder.member().cloned();
+        Payer { member, name: name.map(str::to_owned), company: booking.company.clone() }
+    }
+
+    fn has_payer_of(self, other: Self) -> bool {
+        self.booking.holder == other.booking.holder && self.booking.company == other.booking.company
+    }
+
+    /// The words name the room and the time, as a statement is read without the booking at hand.
+    fn words(self, what: &str) -> String {
+        format!("{what}: {}, {}", self.booking.room, self.booking.local_start().readable())
+    }
+
+    fn line(self, kind: EntryKind, date: LocalTime, description: String, owed: Owed) -> Entry {
+        Entry {
+            booking: self.booking.id,
+            number: 0,
+            kind,
+            date,
+            payer: self.payer(),
+            room: self.booking.room.clone(),
+            description,
+            owed,
+            tax_percent: self.booking.agreement.tax.percent,
+            minutes: 0,
+            allowance_month: self.booking.local_start().month(),
+        }
+    }
+}
+
+/// All lines of one booking, by number.
+pub(crate) struct Bill {
+    today: Today,
+    pub lines: Vec<Entry>,
+}
+
+impl Bill {
+    pub(crate) fn new(today: Today, lines: Vec<Entry>) -> Self {
+        Self { today, lines }
+    }
+
+    fn total(&self) -> Money {
+        self.lines.iter().map(|line| line.owed.total).sum()
+    }
+
+    pub(crate) fn adjustments(&self) -> Money {
+        self.of_kind(EntryKind::Adjustment).map(|line| line.owed.total).sum()
+    }
+
+    /// Bills a booking in a place where it has no line yet: at its start or, if that month is over, today.
+    pub(crate) fn open(&mut self, billed: Billed) {
+        let start = billed.booking.local_start();
+        let what = if billed.booking.status.occupies() { "Booking" } else { "Cancellation fee" };
+        if self.today.is_open(start) {
+            self.add_difference(billed, start, || billed.words(what), true);
+        } else {
+            self.add_difference(
+                billed,
+                self.today.time,
+                || format!("{what} of {}, entered later", start.date()),
+                false,
+            );
+        }
+    }
+
+    /// Follows a change to the booking. `why` describes a line that corrects one whose date has come.
+    pub(crate) fn follow(&mut self, before: Billed, after: Billed, why: &str) {
+        let floor = self.total().min(Money::ZERO);
+        let has_other_payer = !after.has_payer_of(before);
+        let has_left = has_other_payer || !after.booking.has_place_of(before.booking);
+        let old_start = before.booking.local_start();
+        let has_begun = !self.today.is_to_come(old_start);
+
+        let is_waiting = |line: &mut Entry| !has_begun && line.date.moment == old_start.moment;
+        let waiting: Vec<_> = self.lines.extract_if(.., is_waiting).collect();
+        let reversed = if has_left { self.reversals(before, has_other_payer) } else { Vec::new() };
+        // Adjustments whose date has not come move with the booking, and keep their numbers.
+        for line in waiting.into_iter().filter(|line| line.kind == EntryKind::Adjustment) {
+            let moved = after.line(line.kind, self.later_date(after), line.description, line.owed);
+            self.lines.push(Entry { number: line.number, tax_percent: line.tax_percent, ..moved });
+        }
+        self.lines.sort_by_key(|line| line.number);
+        for reversal in reversed {
+            let handed_on = (reversal.kind == EntryKind::Adjustment).then(|| Entry {
+                tax_percent: reversal.tax_percent,
+                ..after.line(reversal.kind, self.later_date(after), after.words("Charges"), -reversal.owed)
+            });
+            self.append(reversal);
+            handed_on.into_iter().for_each(|line| self.append(line));
+        }
+
+        if has_left || (!has_begun && self.billed() == (Owed::default(), 0)) {
+            self.open(after);
+        } else {
+            self.add_difference(after, self.later_date(after), || after.words(why), false);
+        }
+        self.take_back_credit(after, floor);
+    }
+
+    /// Adds a charge or a credit, and gives its date.
+    pub(crate) fn adjust(
+        &mut self,
+        billed: Billed,
+        total: Money,
+        tax_percent: Hundredths,
+        reason: String,
+    ) -> LocalTime {
+        let date = self.later_date(billed);
+        let line = billed.line(EntryKind::Adjustment, date, reason, Owed::containing(total, tax_percent));
+        self.append(Entry { tax_percent, ..line });
+        date
+    }
+
+    /// A later line is dated when it happens, but not before the start.
+    fn later_date(&self, billed: Billed) -> LocalTime {
+        Some(billed.booking.local_start()).filter(|start| self.today.is_to_come(*start)).unwrap_or(self.today.time)
+    }
+
+    fn of_kind(&self, kind: EntryKind) -> impl Iterator<Item = &Entry> {
+        self.lines.iter().filter(move |line| line.kind == kind)
+    }
+
+    /// The money and the minutes that are billed for the price.
+    fn billed(&self) -> (Owed, i64) {
+        let lines = || self.of_kind(EntryKind::Price);
+        (lines().map(|line| line.owed).sum(), lines().map(|line| line.minutes).sum())
+    }
+
+    /// Adds the line that brings what is billed for the price to what the booking owes, if any is needed.
+    fn add_difference(&mut self, billed: Billed, date: LocalTime, words: impl FnOnce() -> String, is_opening: bool) {
+        let (owed_so_far, minutes_so_far) = self.billed();
+        let owed = billed.booking.owed() - owed_so_far;
+        let minutes = i64::from(billed.booking.used_minutes()) - minutes_so_far;
+        if owed == Owed::default() && minutes == 0 {
+            return;
+        }
+        let line = Entry { minutes, ..billed.line(EntryKind::Price, date, words(), owed) };
+        if is_opening && self.lines.first().is_none_or(|first| first.number > 0) {
+            self.lines.insert(0, line);
+        } else {
+            self.append(line);
+        }
+    }
+
+    /// Lines that undo, today, what is billed for the price and, if asked, the adjustments too.
+    fn reversals(&self, before: Billed, with_adjustments: bool) -> Vec<Entry> {
+        let mut sums: BTreeMap<(EntryKind, Hundredths), (Owed, i64)> = BTreeMap::new();
+        for line in self.lines.iter().filter(|line| with_adjustments || line.kind == EntryKind::Price) {
+            let (owed, minutes) = sums.entry((line.kind, line.tax_percent)).or_default();
+            *owed = *owed + line.owed;
+            *minutes += line.minutes;
+        }
+        sums.retain(|_, sum| *sum != (Owed::default(), 0));
+        let words = before.words(if with_adjustments { "Billed to another payer" } else { "Moved" });
+        let reversal = |((kind, tax_percent), (owed, minutes)): (_, (Owed, i64))| Entry {
+            tax_percent,
+            minutes: -minutes,
+            ..before.line(kind, self.today.time, words.clone(), -owed)
+        };
+        sums.into_iter().map(reversal).collect()
+    }
+
+    /// Takes back as much of a credit as would take the bill below the floor.
+    fn take_back_credit(&mut self, billed: Billed, floor: Money) {
+        let total = floor - self.total();
+        if total <= Money::ZERO {
+            return;
+        }
+        // A bill that comes to nothing must come to no tax either.
+        let tax = (-self.lines.iter().map(|line| line.owed.tax).sum::<Money>()).clamp(Money::ZERO, total);
+        let line = billed.line(
+            EntryKind::Adjustment,
+            self.later_date(billed),
+            billed.words("Unused credit"),
+            Owed { total, tax },
+        );
+        let last_credit = self.of_kind(EntryKind::Adjustment).filter(|line| line.owed.total < Money::ZERO).last();
+        self.append(Entry { tax_percent: last_credit.map_or(line.tax_percent, |credit| credit.tax_percent), ..line });
+    }
+
+    fn append(&mut self, line: Entry) {
+        let number = self.lines.last().map_or(1, |last| last.number.saturating_add(1));
+        self.lines.push(Entry { number, ..line });
+    }
+}

@@ -1,0 +1,97 @@
+//! The parts of a booking that searches, quotas and reports count. A ledger can give them without reading the rest.
+
+use jiff::civil::Date;
+
+use super::{Booking, Kind};
+use crate::time::MINUTES_PER_DAY;
+use crate::{BookingId, Interval, MemberId, RoomId, Unit};
+
+/// One booking's claim on one unit. The claims on a unit never overlap.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Occupancy {
+    /// The booking or block that has the unit.
+    pub booking: BookingId,
+    /// Its time, without the buffer.
+    pub interval: Interval,
+    /// How it came to have the unit, which decides the buffer.
+    pub occupant: Occupant,
+}
+
+/// How a unit came to be occupied.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Occupant {
+    /// The unit's own room was booked.
+    Direct,
+    /// This joined room, of which the unit is a part, was booked.
+    Through(RoomId),
+    /// Staff took it out of use.
+    Block,
+}
+
+/// What one booking takes from its member's weekly quota and monthly allowance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Usage {
+    /// The booking that takes it.
+    pub booking: BookingId,
+    /// The local date of its start.
+    pub day: Date,
+    /// The minutes that count for that day's week.
+    pub quota_minutes: u32,
+    /// The minutes that it takes from the allowance of that day's month.
+    pub included_minutes: u32,
+}
+
+/// The time for which a booking had its room, or will have it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RoomTime<'a> {
+    /// The id of the room that was booked.
+    pub room: &'a str,
+    /// The member who booked it, unless it was a guest.
+    pub member: Option<MemberId>,
+    /// From its start to its end, or to its cancellation.
+    pub interval: Interval,
+    /// How many of the room it takes.
+    pub quantity: u32,
+}
+
+impl Booking {
+    /// Its claim on each of its units. A booking that has given its room up has none.
+    pub fn occupancy(&self) -> impl Iterator<Item = (&Unit, Occupancy)> {
+        self.units.iter().filter(|_| self.status.occupies()).map(|unit| {
+            let occupant = match self.kind {
+                Kind::Block => Occupant::Block,
+                Kind::Booking if unit.room == self.room => Occupant::Direct,
+                Kind::Booking => Occupant::Through(self.room.clone()),
+            };
+            (unit, Occupancy { booking: self.id, interval: self.interval, occupant })
+        })
+    }
+
+    /// What it takes from the quota and the allowance. A cancelled booking keeps the minutes that had passed.
+    pub fn usage(&self) -> Usage {
+        let [start, end] = [self.local_start(), self.local_end()].map(|time| time.wall_seconds());
+        let is_whole_days = [start, end].iter().all(|seconds| seconds % (60 * i64::from(MINUTES_PER_DAY)) == 0);
+        let seconds = match self.used_time() {
+            Some(used) if used == self.interval && is_whole_days => end - start,
+            Some(used) => used.end().seconds() - used.start().seconds(),
+            None => 0,
+        };
+        Usage {
+            booking: self.id,
+            day: self.local_start().date(),
+            quota_minutes: u32::try_from(seconds / 60).unwrap_or(0).saturating_mul(self.quantity),
+            included_minutes: self.used_minutes(),
+        }
+    }
+
+    /// The time for which it had its room. A block has none, nor has a booking that was cancelled before its start.
+    pub fn room_time(&self) -> Option<RoomTime<'_>> {
+        let interval = self.used_time().filter(|_| self.kind == Kind::Booking)?;
+        Some(RoomTime { room: &self.room, member: self.holder.member_id(), interval, quantity: self.quantity })
+    }
+
+    fn used_time(&self) -> Option<Interval> {
+        let end = self.interval.end();
+        Interval::new(self.interval.start(), self.status.released_at().map_or(end, |at| at.min(end)))
+    }
+}

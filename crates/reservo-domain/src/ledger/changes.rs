@@ -1,0 +1,55 @@
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Receipt;
+use crate::{Booking, BookingId, Books, Closing, Entry, Event, Member, MemberId, Moment, Series, Venue};
+
+/// What an operation wants stored: all of it, or none.
+#[derive(Clone, Debug, Default)]
+pub struct ChangeSet {
+    /// The venue that applies from now on.
+    pub venue: Option<Box<Venue>>,
+    /// The books from now on.
+    pub books: Option<Books>,
+    /// Closings to create or replace.
+    pub closings: Vec<Closing>,
+    /// Members to create or replace, with all their plans.
+    pub members: BTreeMap<MemberId, Member>,
+    /// Bookings to create or replace.
+    pub bookings: BTreeMap<BookingId, Booking>,
+    /// Those of them that are stored already, as they were. All that they occupied is freed before anything is taken.
+    pub replaced: BTreeMap<BookingId, Booking>,
+    /// Series to create or replace.
+    pub series: BTreeMap<BookingId, Series>,
+    /// The booking and number of each entry to delete, before any is added.
+    pub removed_entries: BTreeSet<(BookingId, u32)>,
+    /// Entries to add, by booking and number.
+    pub entries: BTreeMap<(BookingId, u32), Entry>,
+    /// Events to add. Their numbers follow on from the last one stored, so a change set that comes late collides.
+    pub events: Vec<Event>,
+    /// The receipts from before this moment are to be deleted.
+    pub forget_receipts_before: Option<Moment>,
+    /// Receipts to create or replace.
+    pub receipts: Vec<Receipt>,
+}
+
+/// An operation's answer, which is true once its changes are stored. Dropping it makes the operation a dry run.
+#[derive(Clone, Debug)]
+#[must_use = "nothing has happened until the changes are stored"]
+pub struct Decision<T> {
+    /// What to tell the caller.
+    pub answer: T,
+    /// What to store.
+    pub changes: ChangeSet,
+}
+
+impl<T> Decision<T> {
+    /// An answer that needs nothing stored.
+    pub fn unchanged(answer: T) -> Self {
+        Self { answer, changes: ChangeSet::default() }
+    }
+
+    /// The same changes with another answer.
+    pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Decision<U> {
+        Decision { answer: convert(self.answer), changes: self.changes }
+    }
+}

@@ -1,0 +1,168 @@
+//! The dates that a request asks for, and what becomes of each. A single booking is a series with one date.
+
+use jiff::civil::{Date, Time};
+
+use super::{Draft, Placement, Planner, Scene};
+use crate::{Booking, Error, Interval, LedgerError, Moment, Money, Result, Rule, TimeProblem, Unavailable, Zone};
+
+pub(crate) const MAX_DATES: usize = 366;
+const MAX_YEARS: i16 = 100;
+
+/// One date's time, or why it has none.
+pub(crate) type Occurrence = std::result::Result<Interval, Box<Unavailable>>;
+
+/// What a booking keeps when it is put on another date: its wall-clock start and its length.
+#[derive(Clone, Copy)]
+pub(crate) struct Pattern {
+    /// `None` for whole days, which begin whenever their first day does.
+    time: Option<Time>,
+    minutes: u32,
+}
+
+impl Pattern {
+    /// From this start, for so many minutes as limits count them.
+    pub(crate) fn new(zone: &Zone, start: Moment, minutes: u32) -> Self {
+        let whole_days = Interval::new(start, zone.end_after(start, minutes)).and_then(|it| zone.whole_days(it));
+        Self { time: whole_days.is_none().then(|| zone.local(start).wall().time()), minutes }
+    }
+
+    pub(crate) fn on(self, zone: &Zone, date: Date) -> Occurrence {
+        let wall = date.to_datetime(self.time.unwrap_or_default());
+        let start = if self.time.is_some() { zone.resolve(wall) } else { Ok(zone.start_of(date)) };
+        let lasting = |start| Interval::new(start, zone.end_after(start, self.minutes)).ok_or(TimeProblem::OutOfRange);
+        start.and_then(lasting).map_err(|problem| {
+            let error = Error::InvalidTime { argument: "start", given: wall.to_string(), problem };
+            Box::new(Unavailable { start: wall.to_string(), error })
+        })
+    }
+}
+
+/// The dates that a request asks for.
+pub(crate) struct Dates {
+    /// The time that the request gave.
+    pub first: Interval,
+    pub each: Vec<(Date, Occurrence)>,
+    /// The dates of the rule that were left out on request, in order.
+    pub left_out: Vec<Date>,
+}
+
+impl Dates {
+    /// The draft's own date or, with a rule, each date of the rule but for the exceptions.
+    pub(crate) fn new(scene: &Scene, draft: &Draft, rule: Option<&Rule>, except: &[Date]) -> Result<Self> {
+        draft.check_size(scene, rule.is_some())?;
+        let zone = scene.venue.zone();
+        let first = draft.interval;
+        let first_day = zone.date(first.start());
+        let Some(rule) = rule else {
+            if !except.is_empty() {
+                return Err(Error::argument("except", "needs `repeat`, as it leaves dates out of a series"));
+            }
+            return Ok(Self { first, each: vec![(first_day, Ok(first))], left_out: Vec::new() });
+        };
+        if except.len() > MAX_DATES {
+            return Err(Error::argument("except", format!("may have at most {MAX_DATES} dates")));
+        }
+        let (left_out, days): (Vec<_>, Vec<_>) =
+            Self::days_of(zone, rule, first.start())?.into_iter().partition(|day| except.contains(day));
+        if days.is_empty() {
+            return Err(Error::argument("except", "leaves no date to book"));
+        }
+        let pattern = Pattern::new(zone, first.start(), zone.counted_minutes(first));
+        let dated = |day| (day, if day == first_day { Ok(first) } else { pattern.on(zone, day) });
+        Ok(Self { first, each: days.into_iter().map(dated).collect(), left_out })
+    }
+
+    /// The dates of a rule that begins with this start.
+    pub(crate) fn days_of(zone: &Zone, rule: &Rule, start: Moment) -> Result<Vec<Date>> {
+        let invalid = |problem: String| Error::argument("repeat", problem);
+        let start = zone.local(start);
+        if !rule.ends() {
+            return Err(invalid("needs COUNT or UNTIL, as in FREQ=WEEKLY;COUNT=10".into()));
+        }
+        if !rule.begins_on(start.date()) {
+            return Err(invalid(format!("must have `start` as its first date, but does not name {}", start.day())));
+        }
+        let too_many = || invalid(format!("may have at most {MAX_DATES} dates, within {MAX_YEARS} years"));
+        let mut days = Vec::new();
+        for wall in rule.starts(start.wall(), Date::MAX, |wall| zone.at_or_after(wall)).map_err(invalid)? {
+            if days.len() == MAX_DATES || wall.year() > start.date().year() + MAX_YEARS {
+                return Err(too_many());
+            }
+            days.push(wall.date());
+        }
+        if rule.falls_short(days.len()) {
+            return Err(too_many());
+        }
+        if days.is_empty() {
+            return Err(invalid("has an UNTIL that is before `start`".into()));
+        }
+        Ok(days)
+    }
+
+    pub(crate) fn intervals(&self) -> impl Iterator<Item = Interval> {
+        self.each.iter().filter_map(|(_, occurrence)| occurrence.as_ref().ok().copied())
+    }
+
+    pub(crate) fn span(&self) -> Interval {
+        self.intervals().fold(self.first, Interval::spanning)
+    }
+}
+
+/// Which dates can be had, and which cannot.
+#[derive(Default)]
+pub(crate) struct Outcome {
+    pub placed: Vec<(Interval, Placement)>,
+    pub unavailable: Vec<Unavailable>,
+}
+
+impl Outcome {
+    pub(crate) fn can_be_booked(&self, skip_unavailable: bool) -> bool {
+        !self.placed.is_empty() && (self.unavailable.is_empty() || skip_unavailable)
+    }
+
+    pub(crate) fn total(&self) -> Money {
+        self.placed.iter().map(|(_, placement)| placement.priced.price.total).sum()
+    }
+}
+
+impl Planner<'_> {
+    /// Decides the draft on each date in order, each against those before it.
+    pub(crate) fn decide_dates(&mut self, draft: &Draft, dates: &[(Date, Occurrence)]) -> Outcome {
+        let mut outcome = Outcome::default();
+        for (index, (_, occurrence)) in dates.iter().enumerate() {
+            let draft = match occurrence {
+                Ok(interval) => Draft { interval: *interval, ..*draft },
+                Err(unavailable) => {
+                    outcome.unavailable.push((**unavailable).clone());
+                    continue;
+                }
+            };
+            match self.decide(&draft) {
+                Ok(placement) => {
+                    if index + 1 < dates.len() {
+                        self.take(&draft, &placement, None);
+                    }
+                    outcome.placed.push((draft.interval, placement));
+                }
+                Err(refusal) => outcome.unavailable.push(self.scene.unavailable(draft.interval.start(), refusal)),
+            }
+        }
+        outcome
+    }
+
+    /// The stored bookings that are this very draft, with this title, at any of these times.
+    pub(crate) fn twins(
+        &self,
+        draft: &Draft,
+        title: Option<&str>,
+        times: impl Iterator<Item = Interval>,
+    ) -> std::result::Result<Vec<Booking>, LedgerError> {
+        let at = |time| self.timetable.claims_on(draft.room, time).filter(move |claim| claim.interval == time);
+        let mut ids: Vec<_> = times.flat_map(at).filter_map(|claim| claim.booking).collect();
+        ids.sort_unstable();
+        ids.dedup();
+        let mut twins = self.scene.ledger.bookings_by_id(&ids)?;
+        twins.retain(|booking| draft.is_twin_of(booking, title));
+        Ok(twins)
+    }
+}

@@ -1,0 +1,144 @@
+//! A booking that has not been decided yet.
+
+use super::Scene;
+use crate::pricing::{Priced, Tariff};
+use crate::time::MINUTES_PER_DAY;
+use crate::{Booking, Customer, Error, Interval, Kind, MAX_BOOKING_MINUTES, Money, Result, Room, Size, Tier, Unit};
+
+/// The longest block. Nothing longer is even priced.
+pub(crate) const MAX_BLOCK_MINUTES: u32 = 366 * MINUTES_PER_DAY;
+
+/// One booking that someone would like, with every name resolved.
+#[derive(Clone, Copy)]
+pub(crate) struct Draft<'a> {
+    pub kind: Kind,
+    pub room: &'a Room,
+    pub interval: Interval,
+    pub customer: Customer<'a>,
+    pub quantity: u32,
+    pub attendees: Option<u32>,
+    pub extras: &'a [String],
+    pub rates: Rates<'a>,
+    pub overriding: bool,
+    /// The booking that it would change.
+    pub replacing: Option<&'a Booking>,
+}
+
+/// How a draft is priced.
+#[derive(Clone, Copy)]
+pub(crate) enum Rates<'a> {
+    /// Under the customer's plan, keeping what was agreed for the booking that it changes.
+    Own,
+    /// The same, but dropping a price that staff had set.
+    Unset,
+    /// As if for this tier, without any allowance.
+    OfTier(&'a Tier),
+    /// At this total.
+    Set(Money),
+}
+
+/// What an allowed draft gets.
+#[derive(Clone, Debug)]
+pub(crate) struct Placement {
+    pub units: Vec<Unit>,
+    pub priced: Priced,
+}
+
+impl<'a> Draft<'a> {
+    pub(crate) fn new(kind: Kind, room: &'a Room, interval: Interval, customer: Customer<'a>) -> Self {
+        Self {
+            kind,
+            room,
+            interval,
+            customer,
+            quantity: 1,
+            attendees: None,
+            extras: &[],
+            rates: Rates::Own,
+            overriding: false,
+            replacing: None,
+        }
+    }
+
+    /// The old booking, if the draft keeps its start and its room.
+    pub(crate) fn stays(&self) -> Option<&'a Booking> {
+        self.replacing.filter(|old| old.room == self.room.id && old.interval.start() == self.interval.start())
+    }
+
+    /// The old booking, if the draft asks for no time or unit that it does not already have.
+    pub(crate) fn needs_no_more(&self) -> Option<&'a Booking> {
+        self.stays().filter(|old| self.interval.end() <= old.interval.end() && self.quantity <= old.quantity)
+    }
+
+    pub(crate) fn has_new_holder(&self) -> bool {
+        self.replacing.is_some_and(|old| !old.holder.is(self.customer))
+    }
+
+    /// The old booking, if the draft remains under its plan.
+    fn keeps_plan(&self) -> Option<&'a Booking> {
+        self.stays().filter(|_| !self.has_new_holder())
+    }
+
+    /// The tier whose rules and prices apply.
+    pub(crate) fn tier(&self, scene: &Scene<'a>) -> &'a Tier {
+        if let Rates::OfTier(tier) = self.rates {
+            return tier;
+        }
+        let agreed = self.keeps_plan().and_then(|old| scene.venue.tier_by_id(&old.agreement.tier));
+        agreed.unwrap_or_else(|| scene.tier_for(self.customer, self.interval.start()))
+    }
+
+    /// The company that will stand beside it on the bill.
+    pub(crate) fn company(&self, scene: &Scene) -> Option<String> {
+        match self.keeps_plan() {
+            Some(old) => old.company.clone(),
+            None => scene.plan_for(self.customer, self.interval.start())?.company.clone(),
+        }
+    }
+
+    pub(super) fn tariff(&self, scene: &Scene<'a>) -> Tariff<'a> {
+        Tariff {
+            venue: scene.venue,
+            room: self.room,
+            tier: self.tier(scene),
+            start: Some(self.interval.start()),
+            size: Size { minutes: self.interval.minutes(), quantity: self.quantity },
+            attendees: self.attendees,
+            extras: self.extras,
+        }
+    }
+
+    pub(super) fn counted_minutes(&self, scene: &Scene) -> u32 {
+        scene.venue.zone().counted_minutes(self.interval)
+    }
+
+    /// Refuses a length that nothing may have, before any work is spent on it.
+    ///
+    /// One overlong booking is still priced, so that its quote can name the first rule that it breaks.
+    pub(crate) fn check_size(&self, scene: &Scene, is_series: bool) -> Result<()> {
+        let (limit, max_minutes) = match self.kind {
+            Kind::Block => (MAX_BLOCK_MINUTES, MAX_BLOCK_MINUTES),
+            Kind::Booking if is_series => (MAX_BOOKING_MINUTES, self.room.max_minutes),
+            Kind::Booking => (MAX_BLOCK_MINUTES, self.room.max_minutes),
+        };
+        let minutes = self.counted_minutes(scene);
+        // A year from one wall-clock time to the same may be an hour longer.
+        let slack = if self.kind == Kind::Block { 60 } else { 0 };
+        if minutes > limit + slack { Err(Error::TooLong { minutes, max_minutes }) } else { Ok(()) }
+    }
+
+    /// Whether the booking is what this draft would make, the time aside.
+    pub(crate) fn is_twin_of(&self, booking: &Booking, title: Option<&str>) -> bool {
+        booking.kind == self.kind
+            && booking.room == self.room.id
+            && booking.quantity == self.quantity
+            && booking.attendees == self.attendees
+            && booking.holder.is(self.customer)
+            && booking.title.as_deref() == title
+            && self.has_extras_of(booking)
+    }
+
+    pub(super) fn has_extras_of(&self, booking: &Booking) -> bool {
+        booking.extras.len() == self.extras.len() && self.extras.iter().all(|id| booking.extras.contains(id))
+    }
+}

@@ -1,0 +1,21 @@
+use crate::{Hundredths, Terms, TierId};
+
+/// A kind of membership.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Tier {
+    /// Its key in the venue file.
+    pub id: TierId,
+    /// The percentage off the room's price.
+    pub discount: Hundredths,
+    /// How many days ahead a booking may start.
+    pub horizon_days: u32,
+    /// The most that a member may book in a week.
+    pub max_minutes_per_week: Option<u32>,
+    /// The allowance: how many minutes of room time are free in each calendar month.
+    pub included_minutes: u32,
+    /// The terms that its new bookings get.
+    pub terms: Terms,
+    /// Those terms in words, written once because every quote repeats them.
+    pub policy: String,
+}

@@ -1,0 +1,97 @@
+//! Stores a change set, each row after those that it refers to.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use reservo_domain::{Booking, Books, ChangeSet, Member};
+
+use crate::error::Result;
+use crate::rows::{billing, bookings, events, members};
+use crate::sql::{Connection, placeholders, values};
+use crate::tables::{BOOKINGS, BOOKS, CLOSINGS, ENTRIES, EVENTS, HOLDS, MEMBERS, PLANS, RECEIPTS, SERIES};
+use crate::{CalendarKey, schema};
+
+/// Its id comes last.
+static UPDATE_BOOKING: LazyLock<String> = LazyLock::new(|| {
+    let columns = BOOKINGS.columns.trim_start_matches("id, ");
+    let count = columns.split(',').count();
+    format!("UPDATE bookings SET ({columns}) = ({}) WHERE id = ${}", placeholders(count), count + 1)
+});
+/// A member keeps their calendar key.
+static PUT_MEMBER: LazyLock<String> = LazyLock::new(|| {
+    format!("{} ON CONFLICT (id) DO UPDATE SET (email, name, role, search_key) = ($2, $3, $4, $5)", MEMBERS.insert())
+});
+static PUT_SERIES: LazyLock<String> = LazyLock::new(|| {
+    format!("{} ON CONFLICT (id) DO UPDATE SET (later_dates, last_change) = ($5, $6)", SERIES.insert())
+});
+static PUT_CLOSING: LazyLock<String> =
+    LazyLock::new(|| format!("{} ON CONFLICT (before_month) DO UPDATE SET allowances = $2", CLOSINGS.insert()));
+static PUT_RECEIPT: LazyLock<String> = LazyLock::new(|| {
+    format!("{} ON CONFLICT (caller, request_id) DO UPDATE SET (digest, at, answer) = ($3, $4, $5)", RECEIPTS.insert())
+});
+
+pub(crate) fn write(connection: &dyn Connection, changes: &ChangeSet) -> Result<()> {
+    changes.venue.iter().try_for_each(|venue| schema::put_venue(connection, venue.source()))?;
+    changes.books.iter().try_for_each(|books| put_books(connection, books))?;
+    changes.closings.iter().try_for_each(|it| connection.execute(&PUT_CLOSING, &billing::closing_values(it)))?;
+    put_members(connection, changes.members.values())?;
+    changes.series.values().try_for_each(|it| connection.execute(&PUT_SERIES, &bookings::series_values(it)))?;
+    put_occupancy(connection, changes)?;
+    for booking in changes.bookings.values() {
+        let mut row = bookings::values(booking);
+        if changes.replaced.contains_key(&booking.id) {
+            row.rotate_left(1);
+            connection.execute(&UPDATE_BOOKING, &row)?;
+        } else {
+            connection.insert(&BOOKINGS, &row)?;
+        }
+    }
+    for (booking, number) in &changes.removed_entries {
+        connection.execute("DELETE FROM entries WHERE booking = $1 AND number = $2", &values![*booking, *number])?;
+    }
+    changes.entries.values().try_for_each(|it| connection.insert(&ENTRIES, &billing::entry_values(it)))?;
+    add_events(connection, changes)?;
+    if let Some(moment) = changes.forget_receipts_before {
+        connection.execute("DELETE FROM receipts WHERE at < $1", &values![moment])?;
+    }
+    changes.receipts.iter().try_for_each(|it| connection.execute(&PUT_RECEIPT, &events::receipt_values(it)))
+}
+
+/// Each connection keeps the books with the venue, so they share its revision.
+pub(crate) fn put_books(connection: &dyn Connection, books: &Books) -> Result<()> {
+    connection.execute("DELETE FROM books", &[])?;
+    connection.insert(&BOOKS, &billing::books_values(books))?;
+    schema::raise_revision(connection)
+}
+
+fn put_members<'a>(connection: &dyn Connection, all: impl Iterator<Item = &'a Member> + Clone) -> Result<()> {
+    for member in all.clone() {
+        connection.execute(&PUT_MEMBER, &members::values(member, CalendarKey::random()?))?;
+        connection.execute("DELETE FROM plans WHERE member = $1", &values![member.id])?;
+    }
+    let mut plans = all.flat_map(|member| member.plans.iter().map(|plan| members::plan_values(member.id, plan)));
+    plans.try_for_each(|row| connection.insert(&PLANS, &row))
+}
+
+/// A booking that only gets another title or price keeps its rows.
+fn put_occupancy(connection: &dyn Connection, changes: &ChangeSet) -> Result<()> {
+    let is_unlike =
+        |booking: &Booking, other: Option<&Booking>| other.is_none_or(|it| !it.occupancy().eq(booking.occupancy()));
+    let freed = changes.replaced.values().filter(|before| is_unlike(before, changes.bookings.get(&before.id)));
+    for (unit, claim) in freed.flat_map(Booking::occupancy) {
+        let key = values![&unit.room, unit.number, claim.interval.start(), claim.booking];
+        connection.execute("DELETE FROM holds WHERE room = $1 AND unit = $2 AND starts = $3 AND booking = $4", &key)?;
+    }
+    let taken = changes.bookings.values().filter(|after| is_unlike(after, changes.replaced.get(&after.id)));
+    taken
+        .flat_map(Booking::occupancy)
+        .try_for_each(|(unit, claim)| connection.insert(&HOLDS, &bookings::occupancy_values(unit, &claim)))
+}
+
+fn add_events(connection: &dyn Connection, changes: &ChangeSet) -> Result<()> {
+    let mut last: BTreeMap<_, _> = changes.replaced.values().map(|before| (before.id, before.last_event)).collect();
+    changes.events.iter().try_for_each(|event| {
+        let previous = event.booking().and_then(|booking| last.insert(booking, event.number));
+        connection.insert(&EVENTS, &events::values(event, previous))
+    })
+}
