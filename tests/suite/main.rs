@@ -1,6 +1,7 @@
 //! Tests of Reservo as a whole. They are one program, so that it is linked once.
 #![allow(clippy::unwrap_used, reason = "the helpers of tests may panic too")]
 
+mod allowances;
 mod backup;
 mod billing;
 mod calendars;
@@ -8,6 +9,7 @@ mod cancelling;
 mod catalogue;
 mod changing;
 mod commands;
+mod credits;
 mod examples;
 mod exporting;
 mod extremes;
@@ -17,14 +19,21 @@ mod formats;
 #[cfg(target_os = "linux")]
 mod hosts;
 mod importing;
+mod kept_prices;
 mod ledgers;
 mod lifecycle;
+mod month_end;
+mod more_dates;
+mod plans;
 mod postgres;
 mod prices;
 mod privacy;
 mod recurrence;
 #[cfg(unix)]
 mod registration;
+#[cfg(unix)]
+mod released;
+mod resending;
 mod rooms;
 mod rules;
 mod search;
@@ -36,4 +45,8 @@ mod stdio;
 mod storage;
 mod support;
 mod times;
+mod two_months;
 mod venue_file;
+mod whole_days;
+mod withdrawing;
+mod zone_rules;

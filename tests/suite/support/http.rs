@@ -1,7 +1,7 @@
 //! The real binary as a shared service on loopback.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
 
@@ -33,7 +33,10 @@ impl Answer {
 
 impl Service {
     pub fn start(home: &Home, options: &[&str]) -> Self {
-        let mut command = home.command(&[&["serve", "--http", "127.0.0.1:0"], options].concat());
+        Self::start_command(home.command(&[&["serve", "--http", "127.0.0.1:0"], options].concat()))
+    }
+
+    pub fn start_command(mut command: Command) -> Self {
         let mut child = command.stdin(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
         let mut log = BufReader::new(child.stderr.take().unwrap()).lines().map_while(Result::ok);
         let url = log.find_map(|line| Some(line.strip_prefix("listening on ")?.to_owned())).unwrap();

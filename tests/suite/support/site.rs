@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Arc, LazyLock};
 
-use reservo_domain::{Applied, Conflicts, Desk, Email, Identity, Moment, Venue};
+use reservo_domain::{Applied, Conflicts, Decision, Desk, Email, Identity, Interval, Moment, Venue};
+use reservo_files::BookingOptions;
 use reservo_operations::{Backend, Caller};
 use reservo_protocol::{Audience, Client, Revision, Server, Session};
 use reservo_store::{Access, Database, Executor, Location, Transaction};
@@ -107,6 +108,30 @@ impl Site {
             .transact(Access::Write, |transaction| work(&transaction.desk(&Identity::FrontDesk, now)?, transaction))
     }
 
+    /// The charges of a month such as `05`, as `export` writes them but for the header.
+    pub fn export(&self, month: &str) -> Vec<String> {
+        let mut csv = Vec::new();
+        let written = self.command(|desk, _| {
+            let window = desk.venue().zone().month(desk.read_month(&format!("2027-{month}"))?);
+            Ok(reservo_files::export::charges(desk, window, reservo_files::export::Format::Csv, &mut csv))
+        });
+        written.unwrap().unwrap();
+        String::from_utf8(csv).unwrap().lines().skip(1).map(Into::into).collect()
+    }
+
+    /// Imports bookings from CSV, for nothing.
+    pub fn import(&self, csv: &str) {
+        let summary = self.command(|desk, transaction| {
+            let options =
+                BookingOptions { zone: desk.venue().zone(), window: Interval::ALL, room: None, date_order: None };
+            let rows = reservo_files::read_bookings(csv, &options).unwrap();
+            reservo_files::import::bookings(desk, rows, false, &mut |changes, _| {
+                transaction.store(Decision { answer: (), changes })
+            })
+        });
+        assert_eq!(summary.unwrap().problems, []);
+    }
+
     pub fn desk(&self) -> Person<'_> {
         Person { site: self, caller: Caller::new(self.backend.clone(), Identity::FrontDesk, Access::Write) }
     }
@@ -190,6 +215,38 @@ impl Person<'_> {
 
     pub fn cancel(&self, booking: &Value, more: Value) -> Result<Value, Value> {
         self.call("cancel_booking", with(json!({ "booking_id": booking["id"] }), more))
+    }
+
+    /// The booking's total after a change that must succeed.
+    #[track_caller]
+    pub fn total_after(&self, booking: &Value, change: Value) -> Value {
+        self.change(booking, change).unwrap()["booking"]["price"]["total"].take()
+    }
+
+    #[track_caller]
+    pub fn details(&self, booking: &Value) -> Value {
+        self.ok("get_booking", json!({ "booking_id": booking["id"] }))
+    }
+
+    #[track_caller]
+    pub fn total(&self, booking: &Value) -> Value {
+        self.details(booking)["booking"]["price"]["total"].take()
+    }
+
+    /// What they owe for a month such as `05`, and the included minutes that are left in it.
+    #[track_caller]
+    pub fn month(&self, month: &str) -> Value {
+        let account = self.ok("get_account", json!({ "month": format!("2027-{month}") }));
+        json!([account["charges"], account["included_minutes_left"]])
+    }
+
+    pub fn charge(&self, booking: &Value, amount: &str, more: Value) -> Result<Value, Value> {
+        self.call("add_charge", with(json!({ "booking_id": booking["id"], "amount": amount, "reason": "Extra" }), more))
+    }
+
+    #[track_caller]
+    pub fn save(&self, email: &str, more: Value) -> Value {
+        self.ok("save_member", with(json!({ "email": email }), more))
     }
 
     /// Their confirmed bookings to come.

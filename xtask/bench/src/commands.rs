@@ -14,7 +14,7 @@ use crate::table::Table;
 const ROUNDS: usize = 3;
 const IMPORT_ROWS: [usize; 2] = [10_000, 100_000];
 
-struct Tables<'a> {
+pub(crate) struct Tables<'a> {
     time: Table,
     memory: Table,
     scratch: &'a Path,
@@ -28,7 +28,7 @@ pub(crate) fn run(datasets: &[Dataset], database: &str, scratch: &Path) -> Resul
             tables.commands(dataset, column, round)?;
         }
     }
-    tables.print((2, 1));
+    tables.print(&[(2, 1)]);
 
     let mut tables =
         Tables::new(&format!("{database}, imports"), &IMPORT_ROWS.map(|rows| format!("{rows} rows")), scratch);
@@ -37,12 +37,12 @@ pub(crate) fn run(datasets: &[Dataset], database: &str, scratch: &Path) -> Resul
             tables.imports(&datasets[1], column, rows)?;
         }
     }
-    tables.print((1, 0));
+    tables.print(&[(1, 0)]);
     Ok(())
 }
 
 impl<'a> Tables<'a> {
-    fn new(title: &str, columns: &[String], scratch: &'a Path) -> Self {
+    pub(crate) fn new(title: &str, columns: &[String], scratch: &'a Path) -> Self {
         Self {
             time: Table::new(&format!("{title}, ms"), columns),
             memory: Table::new(&format!("{title}, most MB"), columns),
@@ -50,17 +50,17 @@ impl<'a> Tables<'a> {
         }
     }
 
-    fn print(self, ratio: (usize, usize)) {
-        self.time.print(&[ratio]);
-        self.memory.print(&[ratio]);
+    pub(crate) fn print(self, ratios: &[(usize, usize)]) {
+        self.time.print(ratios);
+        self.memory.print(ratios);
     }
 
-    fn write(&self, name: &str, contents: &str) -> Result<()> {
+    pub(crate) fn write(&self, name: &str, contents: &str) -> Result<()> {
         Ok(std::fs::write(self.scratch.join(name), contents)?)
     }
 
     /// Runs in the scratch folder, which is also the home.
-    fn measure(&mut self, row: &str, column: usize, dataset: &Dataset, words: &str) -> Result<()> {
+    pub(crate) fn measure(&mut self, row: &str, column: usize, dataset: &Dataset, words: &str) -> Result<()> {
         let mut command = dataset.command(&words.split(' ').collect::<Vec<_>>());
         command.current_dir(self.scratch).env("HOME", self.scratch).stdout(Stdio::null()).stderr(Stdio::piped());
         let (started, child, is_done) = (Instant::now(), command.spawn()?, AtomicBool::new(false));

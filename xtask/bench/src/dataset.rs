@@ -14,8 +14,10 @@ use reservo_store::{Access, Database, Location, Transaction};
 use crate::SERVER;
 
 const ZONE: &str = "Europe/Berlin";
+const LARGE_ROOMS: usize = 500;
+const LARGE_MEMBERS: usize = 10_000;
 /// Each room of a large venue is booked at these hours each day, until so many days ahead. Evenings are free.
-const BOOKED_HOURS: [i8; 4] = [8, 10, 13, 15];
+pub(crate) const BOOKED_HOURS: [i8; 4] = [8, 10, 13, 15];
 const BOOKED_DAYS_AHEAD: i32 = 31;
 
 #[derive(Clone, Copy)]
@@ -52,9 +54,9 @@ pub(crate) fn venue_file(rooms: usize, every_rule: bool) -> String {
         )
     };
     format!(
-        "name = 'Bench'\ntimezone = '{ZONE}'\ncurrency = 'EUR'\ntax_percent = 19\n[hours]\nmon-sun = '05:00-23:00'\n\
+        "name = 'Bench'\ntimezone = '{ZONE}'\ncurrency = 'EUR'\ntax_percent = 19\ndefault_tier = 'member'\n[hours]\nmon-sun = '05:00-23:00'\n\
          {}[cancellation]\nrefunds = [{{ notice_hours = 12, percent = 100 }}, {{ notice_hours = 2, percent = 50 }}]\n\
-         [tiers.member]\nhorizon_days = 800\ndiscount_percent = 10\n{}{}",
+         [tiers.visitor]\n[tiers.member]\nhorizon_days = 800\ndiscount_percent = 10\n{}{}",
         rule("[[rate_bands]]\nhours = '11:00-19:00'\npercent = 120\n"),
         rule("included_hours = 2\nmax_hours_per_week = 60\n"),
         (0..rooms).map(room).collect::<String>()
@@ -66,7 +68,7 @@ impl Dataset {
         let (name, rooms, members, bookings) = match size {
             Size::Empty => ("empty".into(), 3, 50, 0),
             Size::ForPeers { every_rule } => (format!("every-rule-{every_rule}"), 20, 1000, 0),
-            Size::Large(bookings) => (format!("{}k", bookings / 1000), 500, 10_000, bookings),
+            Size::Large(bookings) => (format!("{}k", bookings / 1000), LARGE_ROOMS, LARGE_MEMBERS, bookings),
         };
         if bookings > 0 {
             eprintln!("Making the venue `{name}`");
@@ -148,6 +150,17 @@ impl Dataset {
         Ok(())
     }
 
+    /// The large venue, in a database that does not exist yet.
+    pub(crate) fn unwritten(database: String) -> Self {
+        Self {
+            name: "large".into(),
+            database,
+            rooms: LARGE_ROOMS,
+            members: LARGE_MEMBERS,
+            today: jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date(),
+        }
+    }
+
     /// The same venue in a database of the same kind that nothing has used.
     pub(crate) fn beside(&self) -> Self {
         Self { database: format!("{}_{}", self.database, fastrand::u32(..)), ..self.clone() }
@@ -155,10 +168,15 @@ impl Dataset {
 
     pub(crate) fn copy_to(&self, postgres: &str) -> Result<Self> {
         eprintln!("Copying the venue `{}` to PostgreSQL", self.name);
-        let joiner = if postgres.contains('?') { '&' } else { '?' };
-        let copy = Self { database: format!("{postgres}{joiner}schema=bench"), ..self.clone() }.beside();
+        let copy = self.on_server(postgres);
         copy.run(&["restore", &self.database])?;
         Ok(copy)
+    }
+
+    /// The same venue in a schema that nothing has used.
+    pub(crate) fn on_server(&self, postgres: &str) -> Self {
+        let joiner = if postgres.contains('?') { '&' } else { '?' };
+        Self { database: format!("{postgres}{joiner}schema=bench"), ..self.clone() }.beside()
     }
 
     pub(crate) fn run(&self, arguments: &[&str]) -> Result<String> {

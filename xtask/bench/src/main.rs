@@ -7,10 +7,11 @@ mod peers;
 mod stdio;
 mod table;
 mod tools;
+mod upgrade;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::{Parser, ValueEnum};
 
 use crate::dataset::{Dataset, Size};
@@ -20,7 +21,7 @@ const SERVER: &str = "target/release/reservo-server";
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask bench", about = "Times Reservo's release binary")]
 struct Options {
-    /// What to time [default: all but the peers]
+    /// What to time [default: tools, http and commands]
     parts: Vec<Part>,
     /// How many bookings the large venue has
     #[arg(long, default_value_t = 1_000_000)]
@@ -28,6 +29,9 @@ struct Options {
     /// Time PostgreSQL too, in new schemas of this throwaway database. `.ci/postgres start` makes one
     #[arg(long, env = "RESERVO_TEST_POSTGRES", hide_env_values = true, value_name = "URL")]
     postgres: Option<String>,
+    /// Reservo 0.1.0, for `upgrade`. `.ci/released release` builds it
+    #[arg(long, env = "RESERVO_TEST_RELEASED", value_name = "FILE")]
+    released: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -40,6 +44,8 @@ enum Part {
     Commands,
     /// Against minimal servers on the official SDKs. It needs Node 22 and Python 3, and installs their packages
     Peers,
+    /// The upgrade of a large venue from 0.1.0
+    Upgrade,
 }
 
 fn main() -> Result<()> {
@@ -50,7 +56,11 @@ fn main() -> Result<()> {
     if parts.contains(&Part::Peers) {
         peers::compare(scratch.path())?;
     }
-    if parts == [Part::Peers] {
+    if parts.contains(&Part::Upgrade) {
+        let released = options.released.context("`upgrade` needs --released")?;
+        upgrade::run(&released, options.bookings, options.postgres.as_deref(), scratch.path())?;
+    }
+    if parts.iter().all(|part| [Part::Peers, Part::Upgrade].contains(part)) {
         return Ok(());
     }
     let sizes = [Size::Empty, Size::Large(options.bookings / 10), Size::Large(options.bookings)];

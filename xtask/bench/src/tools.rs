@@ -77,8 +77,14 @@ impl Script<'_> {
             let id = self.time("book_room", slot("18:00"))?["booking"]["id"].take();
             self.time("book_room, refused", slot("18:30"))?;
             self.time("get_booking", json!({ "booking_id": id }))?;
+            self.time("get_quote, of a change", json!({ "booking_id": id, "duration_minutes": 90 }))?;
             self.time("change_booking", json!({ "booking_id": id, "start": format!("{day}T19:00") }))?;
             self.time("add_charge", json!({ "booking_id": id, "amount": "5", "reason": "Coffee" }))?;
+            self.time("cancel_booking", json!({ "booking_id": id }))?;
+            let mut with_id = slot("18:00");
+            with_id["request_id"] = fastrand::u64(..).into();
+            let id = self.time("book_room, with a request_id", with_id.clone())?["booking"]["id"].take();
+            self.time("book_room, resent", with_id)?;
             self.time("cancel_booking", json!({ "booking_id": id }))?;
             let block = self
                 .time("block_room", json!({ "room": room, "start": format!("{day}T21:00"), "duration_minutes": 60 }))?;
@@ -98,6 +104,9 @@ impl Script<'_> {
             self.time("list_bookings, one room", json!({ "room": room }))?;
             self.time("get_account", json!({ "member": member, "month": day[..7] }))?;
             self.time("save_member", json!({ "email": member, "company": format!("Company {round}-{call}") }))?;
+            for tier in ["visitor", "member"] {
+                self.time("save_member, new tier", json!({ "email": member, "tier": tier }))?;
+            }
             self.time("list_members", json!({ "query": "number 4" }))?;
         }
         let (room, day, member) = somewhere();

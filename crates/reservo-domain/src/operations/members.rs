@@ -73,6 +73,16 @@ impl Desk<'_> {
         }
     }
 
+    /// The calling member.
+    ///
+    /// # Errors
+    ///
+    /// If the caller is no member, and so must name one.
+    pub fn own_member(&self) -> Result<&Member> {
+        self.refuse_visitors()?;
+        self.actor.member().ok_or_else(|| Error::argument("member", "is required at the front desk"))
+    }
+
     pub(super) fn require_self_or_staff(&self, member: &Member) -> Result<()> {
         match self.actor.may_act_for(Some(member.id)) {
             true => Ok(()),

@@ -66,13 +66,14 @@ impl Plans {
         amended.iter_mut().for_each(amend);
         let mut plans = self.clone();
         plans.later.retain(|plan| plan.since < since);
-        // The first plan also stands for the time before it, which the amendment must leave alone.
-        plans.first.since = plans.first.since.min(Moment::from_seconds(since.seconds() - 1));
         for (index, plan) in amended.into_iter().enumerate() {
+            let since = if index == 0 { since } else { plan.since };
             if !plan.is_like(plans.at(Moment::MAX)) {
-                plans.push(Plan { since: if index == 0 { since } else { plan.since }, ..plan });
+                // The first plan also stands for the time before it, which the amendment must leave alone.
+                plans.first.since = plans.first.since.min(Moment::from_seconds(since.seconds() - 1));
+                plans.push(Plan { since, ..plan });
             }
         }
-        if plans.later.is_empty() { Self::new(self.first.clone()) } else { plans }
+        plans
     }
 }

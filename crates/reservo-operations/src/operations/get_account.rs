@@ -69,9 +69,7 @@ fn account(desk: &Desk, input: &Input) -> Result<Output> {
     let venue = desk.venue();
     let member = match &input.member {
         Some(name) => desk.named_member(name)?,
-        None => {
-            desk.actor().member().cloned().ok_or_else(|| Error::argument("member", "is required at the front desk"))?
-        }
+        None => desk.own_member()?.clone(),
     };
     let month = input.month.as_deref().map(|month| desk.read_month(month)).transpose()?;
     let account = desk.account(&member, month.unwrap_or(Month::of(venue.zone().date(desk.now()))))?;

@@ -30,17 +30,18 @@ export function showCancel(site: Site, sheet: Sheet, booking: Booking, alone: Co
     fill(outcome, h("p", { class: lost ? "notice problem" : "notice" }, text));
   }
 
-  const cancel = (accept_fee: boolean) =>
+  const cancel = (agreed?: Cost) =>
     site.write<Cost & { cancelled: number }>("cancel_booking", {
       booking_id: booking.id,
       scope: series.scope(),
-      accept_fee,
+      accept_fee: agreed !== undefined,
+      expected_fee: agreed?.fee,
     });
 
   async function submit() {
     try {
-      const done = await cancel(false).catch((failure) =>
-        shown && sameCost(problemOf(failure), shown) ? cancel(true) : Promise.reject(failure),
+      const done = await cancel().catch((failure) =>
+        shown && sameCost(problemOf(failure), shown) ? cancel(shown) : Promise.reject(failure),
       );
       site.done(
         done.cancelled > 1 ? `Cancelled ${done.cancelled} dates, from` : "Cancelled",
@@ -50,7 +51,7 @@ export function showCancel(site: Site, sheet: Sheet, booking: Booking, alone: Co
       sheet.close();
     } catch (failure) {
       const problem = problemOf(failure);
-      if (problem.error === "fee_not_accepted") showCost(problem as Cost);
+      if (problem.fee !== undefined) showCost({ included_minutes_lost: 0, ...shown, ...problem } as Cost);
       else fill(outcome, refusal(site, problem));
     }
   }
