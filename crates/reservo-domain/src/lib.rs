@@ -21,6 +21,12 @@
 //! assert!(matches!(clash, Err(Error::RoomTaken { .. })));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! The example `month` goes on to a venue of its own, a member, a change and a bill. Requests hold typed values, and
+//! [`Desk::read_time`] and its siblings read them from what people write.
+//!
+//! To keep the records in storage of your own, implement [`Ledger`]. The feature `serde` makes the records
+//! serializable, and the feature `suite` has `check_ledger`, which tests an implementation.
 
 mod billing;
 mod booking;
