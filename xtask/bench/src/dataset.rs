@@ -14,8 +14,6 @@ use reservo_store::{Access, Database, Location, Transaction};
 use crate::SERVER;
 
 const ZONE: &str = "Europe/Berlin";
-const LARGE_ROOMS: usize = 500;
-const LARGE_MEMBERS: usize = 10_000;
 /// Each room of a large venue is booked at these hours each day, until so many days ahead. Evenings are free.
 pub(crate) const BOOKED_HOURS: [i8; 4] = [8, 10, 13, 15];
 const BOOKED_DAYS_AHEAD: i32 = 31;
@@ -64,21 +62,40 @@ pub(crate) fn venue_file(rooms: usize, every_rule: bool) -> String {
 }
 
 impl Dataset {
-    pub(crate) fn create(folder: &Path, size: Size) -> Result<Self> {
-        let (name, rooms, members, bookings) = match size {
-            Size::Empty => ("empty".into(), 3, 50, 0),
-            Size::ForPeers { every_rule } => (format!("every-rule-{every_rule}"), 20, 1000, 0),
-            Size::Large(bookings) => (format!("{}k", bookings / 1000), LARGE_ROOMS, LARGE_MEMBERS, bookings),
+    /// The venue, with its file's text, before anything is written.
+    fn describe(file: &Path, size: Size) -> Result<(Self, Venue)> {
+        let (name, rooms, members) = match size {
+            Size::Empty => ("empty".into(), 3, 50),
+            Size::ForPeers { every_rule } => (format!("every-rule-{every_rule}"), 20, 1000),
+            Size::Large(bookings) => (format!("{}k", bookings / 1000), 500, 10_000),
         };
-        if bookings > 0 {
-            eprintln!("Making the venue `{name}`");
+        let venue = Venue::parse(&venue_file(rooms, !matches!(size, Size::ForPeers { every_rule: false })))?;
+        let database = file.with_extension(format!("{name}.db")).display().to_string();
+        Ok((Self { name, database, rooms, members, today: venue.zone().date(jiff::Timestamp::now().into()) }, venue))
+    }
+
+    /// The venue with its members but no bookings, as this binary of an earlier release writes it.
+    pub(crate) fn released(program: &Path, folder: &Path, size: Size) -> Result<Self> {
+        let (dataset, venue) = Self::describe(&folder.join("released"), size)?;
+        let members: String = (0..dataset.members).map(|it| format!("{},Member Number {it}\n", email(it))).collect();
+        for (command, contents) in
+            [(["venue", "apply"], venue.source()), (["import", "members"], &format!("email,name\n{members}"))]
+        {
+            let file = folder.join(command[0]);
+            std::fs::write(&file, contents)?;
+            succeed(dataset.command_of(program, &command).arg(file))?;
         }
-        let every_rule = !matches!(size, Size::ForPeers { every_rule: false });
-        let (path, venue) = (folder.join(format!("{name}.db")), Venue::parse(&venue_file(rooms, every_rule))?);
+        Ok(dataset)
+    }
+
+    pub(crate) fn create(folder: &Path, size: Size) -> Result<Self> {
+        let (dataset, venue) = Self::describe(&folder.join("venue"), size)?;
+        let bookings = if let Size::Large(bookings) = size { bookings } else { 0 };
+        if bookings > 0 {
+            eprintln!("Making the venue `{}`", dataset.name);
+        }
         let now = Moment::from(jiff::Timestamp::now());
-        let dataset =
-            Self { name, database: path.display().to_string(), rooms, members, today: venue.zone().date(now) };
-        let mut database = Database::new(Location::File(path), || ZONE.into());
+        let mut database = Database::new(Location::File(dataset.database.clone().into()), || ZONE.into());
         database.transact(Access::Write, |transaction| {
             let staff = transaction.desk(&Identity::FrontDesk, now)?.require_staff("start afresh")?;
             anyhow::Ok(transaction.start_afresh(staff, &venue)?)
@@ -86,7 +103,7 @@ impl Dataset {
         database.transact(Access::Write, |transaction| {
             let desk = transaction.desk(&Identity::FrontDesk, now)?;
             let staff = desk.require_staff("add members")?;
-            for number in 0..members {
+            for number in 0..dataset.members {
                 let name = format!("Member Number {number}");
                 let mut update = MemberUpdate::new(desk.read_email(&email(number))?);
                 update.name = Update::Set(&name);
@@ -150,17 +167,6 @@ impl Dataset {
         Ok(())
     }
 
-    /// The large venue, in a database that does not exist yet.
-    pub(crate) fn unwritten(database: String) -> Self {
-        Self {
-            name: "large".into(),
-            database,
-            rooms: LARGE_ROOMS,
-            members: LARGE_MEMBERS,
-            today: jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date(),
-        }
-    }
-
     /// The same venue in a database of the same kind that nothing has used.
     pub(crate) fn beside(&self) -> Self {
         Self { database: format!("{}_{}", self.database, fastrand::u32(..)), ..self.clone() }
@@ -180,9 +186,7 @@ impl Dataset {
     }
 
     pub(crate) fn run(&self, arguments: &[&str]) -> Result<String> {
-        let output = self.command(arguments).output()?;
-        ensure!(output.status.success(), "{arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
-        Ok(String::from_utf8(output.stdout)?)
+        succeed(&mut self.command(arguments))
     }
 
     pub(crate) fn day(&self, days_ahead: i32) -> Date {
@@ -190,8 +194,19 @@ impl Dataset {
     }
 
     pub(crate) fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(std::path::absolute(SERVER).unwrap_or(SERVER.into()));
+        self.command_of(&std::path::absolute(SERVER).unwrap_or(SERVER.into()), arguments)
+    }
+
+    pub(crate) fn command_of(&self, program: &Path, arguments: &[&str]) -> Command {
+        let mut command = Command::new(program);
         command.env_clear().env("RESERVO_DATABASE", &self.database).args(arguments);
         command
     }
+}
+
+/// What the command prints.
+pub(crate) fn succeed(command: &mut Command) -> Result<String> {
+    let output = command.output()?;
+    ensure!(output.status.success(), "{:?}: {}", command.get_args(), String::from_utf8_lossy(&output.stderr));
+    Ok(String::from_utf8(output.stdout)?)
 }

@@ -29,7 +29,7 @@ struct Options {
     /// Time PostgreSQL too, in new schemas of this throwaway database. `.ci/postgres start` makes one
     #[arg(long, env = "RESERVO_TEST_POSTGRES", hide_env_values = true, value_name = "URL")]
     postgres: Option<String>,
-    /// Reservo 0.1.0, for `upgrade`. `.ci/released release` builds it
+    /// Reservo 0.1.0, for `upgrade` and as one more peer. `.ci/released release` builds it
     #[arg(long, env = "RESERVO_TEST_RELEASED", value_name = "FILE")]
     released: Option<PathBuf>,
 }
@@ -54,7 +54,7 @@ fn main() -> Result<()> {
     // Beside the build, because /tmp may be in memory, where a sync costs nothing.
     let scratch = tempfile::tempdir_in(std::path::absolute("target")?)?;
     if parts.contains(&Part::Peers) {
-        peers::compare(scratch.path())?;
+        peers::compare(options.released.as_deref(), scratch.path())?;
     }
     if parts.contains(&Part::Upgrade) {
         let released = options.released.context("`upgrade` needs --released")?;

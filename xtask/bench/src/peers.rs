@@ -17,10 +17,11 @@ const ROUNDS: usize = 7;
 const IN_FLIGHT: usize = 64;
 /// A measurement ends after so long, or when its requests run out.
 const DURATION: Duration = Duration::from_millis(500);
-const SERVERS: [&str; 7] = ["Reservo", "plain venue", "our crates", "rmcp", "TypeScript", "Python", "canned"];
+const SERVERS: [&str; 8] = ["Reservo", "plain venue", "our crates", "rmcp", "TypeScript", "Python", "canned", "0.1.0"];
 const PYTHON: &str = "target/outside/python-mcp2";
 
-pub(crate) fn compare(scratch: &Path) -> Result<()> {
+/// The last release runs beside them if its binary is given.
+pub(crate) fn compare(released: Option<&Path>, scratch: &Path) -> Result<()> {
     install()?;
     let mut table = Table::new("Against the SDKs", SERVERS);
     let calendar = Dataset::create(scratch, Size::ForPeers { every_rule: true })?;
@@ -28,9 +29,11 @@ pub(crate) fn compare(scratch: &Path) -> Result<()> {
         (requests(&calendar, "book_room", 6..14, 20_000), requests(&calendar, "book_room", 14..16, 3000));
     let quotes = requests(&calendar, "get_quote", 16..22, 40_000);
     for _ in 0..ROUNDS {
-        for (column, server) in SERVERS.into_iter().enumerate() {
+        for (column, server) in
+            SERVERS.into_iter().enumerate().filter(|(_, name)| *name != "0.1.0" || released.is_some())
+        {
             let folder = tempfile::tempdir_in(scratch)?;
-            let command = prepare(server, folder.path())?;
+            let command = prepare(server, released, folder.path())?;
             let mut record = |row, sample| table.record(row, column, sample);
 
             let mut client = StdioClient::over_pipes(command())?;
@@ -40,7 +43,7 @@ pub(crate) fn compare(scratch: &Path) -> Result<()> {
             record("bookings/s, one at a time", rate(&mut client, &single_bookings, 1)?);
             drop(client);
             let folder = tempfile::tempdir_in(scratch)?;
-            let command = prepare(server, folder.path())?;
+            let command = prepare(server, released, folder.path())?;
             record(
                 "quotes/s, 64 in flight, socket pairs",
                 rate(&mut StdioClient::over_sockets(command())?, &quotes, IN_FLIGHT)?,
@@ -55,7 +58,7 @@ pub(crate) fn compare(scratch: &Path) -> Result<()> {
             }
         }
     }
-    table.print(&[(0, 3), (1, 3), (2, 3), (4, 0)]);
+    table.print(&[(0, 3), (1, 3), (2, 3), (4, 0), (0, 7)]);
     Ok(())
 }
 
@@ -81,13 +84,19 @@ fn install() -> Result<()> {
 }
 
 /// How to start a server on a database in the folder.
-fn prepare(server: &str, folder: &Path) -> Result<Box<dyn Fn() -> Command>> {
+fn prepare(server: &str, released: Option<&Path>, folder: &Path) -> Result<Box<dyn Fn() -> Command>> {
     let words = match server {
         "our crates" => "target/release/peer-reservo".into(),
         "rmcp" => "target/release/peer-rmcp".into(),
         "TypeScript" => "node --no-warnings xtask/peers/typescript/dist/server.js".into(),
         "Python" => format!("{PYTHON}/bin/python xtask/peers/python/server.py"),
         "canned" => "target/release/peer-canned".into(),
+        "0.1.0" => {
+            let dataset =
+                Dataset::released(released.context("no binary")?, folder, Size::ForPeers { every_rule: true })?;
+            let program = released.context("no binary")?.to_owned();
+            return Ok(Box::new(move || dataset.command_of(&program, &[])));
+        }
         _ => {
             let dataset = Dataset::create(folder, Size::ForPeers { every_rule: server == "Reservo" })?;
             return Ok(Box::new(move || dataset.command(&[])));
