@@ -76,3 +76,19 @@ fn a_fee_that_has_risen_since_it_was_told_is_not_taken() {
     let refusal = site.omar().cancel(&booking, json!({ "accept_fee": true, "expected_fee": told["fee"] })).unwrap_err();
     assert_eq!([&told["fee"], &refusal["error"], &refusal["fee"]], ["28.80", "price_changed", "48.00"]);
 }
+
+#[test]
+fn a_deposit_pays_for_no_credit_and_can_always_be_returned() {
+    let site = Plan { top: "tax_percent = 25", ..Plan::default() }.site();
+    let booking = site.omar().book("loft", "05-20 10:00", 60);
+    let untaxed = || json!({ "tax_percent": 0 });
+    site.desk().charge(&booking, "100", untaxed()).unwrap();
+    assert_has(&site.desk().charge(&booking, "-100", json!({})).unwrap_err()["message"], "at most 60.00");
+    assert_eq!(site.desk().charge(&booking, "-15", json!({})).unwrap()["tax"], "-3.00");
+    site.omar().cancel(&booking, json!({})).unwrap();
+    site.desk().charge(&booking, "-100", untaxed()).unwrap();
+    assert_eq!(
+        amounts(&site.export("05")),
+        ["100.00 with tax 0.00", "-15.00 with tax -3.00", "15.00 with tax 3.00", "-100.00 with tax 0.00"]
+    );
+}

@@ -162,3 +162,37 @@ fn a_quote_prices_a_change_with_its_terms_and_makes_none() {
     assert_eq!(each(&site.iris().details(&booking)["history"], |it| it["action"].clone()), ["booked"]);
     site.omar().refused("unknown_booking", "get_quote", json!({ "booking_id": booking["id"] }));
 }
+
+#[test]
+fn giving_up_part_of_a_set_price_and_taking_it_back_leaves_that_price() {
+    for (price, shortened) in [("500", "71.25"), ("0", "0.00")] {
+        let site = Plan { tables: EXTRAS, ..Plan::default() }.site();
+        let order = json!({ "member": OMAR, "price": price, "extras": ["kit"] });
+        let booking = site.desk().book_with("loft", "05-20 10:00", 240, order)["booking"].take();
+        let total = |change| site.omar().total_after(&booking, change);
+        let agreed = &booking["price"]["total"];
+        assert_eq!(total(json!({ "duration_minutes": 30 })), shortened);
+        assert_eq!(total(json!({ "duration_minutes": 240 })), *agreed);
+        total(json!({ "duration_minutes": 480 }));
+        assert_eq!(total(json!({ "duration_minutes": 240 })), *agreed);
+    }
+}
+
+#[test]
+fn an_extra_is_worth_no_more_of_a_set_price_than_it_costs() {
+    let site = Plan { tables: EXTRAS, ..Plan::default() }.site();
+    let order = json!({ "member": OMAR, "price": "500", "extras": ["kit"] });
+    let booking = site.desk().book_with("nook", "05-20 10:00", 60, order)["booking"].take();
+    assert_eq!(site.omar().total_after(&booking, json!({ "extras": [] })), "490.00");
+    assert_eq!(site.omar().total_after(&booking, json!({ "extras": ["kit"] })), "500.00");
+}
+
+#[test]
+fn units_that_have_been_used_do_not_pay_for_more_time() {
+    let site = Plan { tables: "[rooms.seat]\ncapacity = 1\nhourly_rate = 5\ncount = 4", ..Plan::default() }.site();
+    let booking = site.omar().book_with("seat", "05-06 10:00", 60, json!({ "quantity": 4 }))["booking"].take();
+    site.at("05-06 10:59");
+    for change in [json!({ "quantity": 1, "duration_minutes": 240 }), json!({ "quantity": 1 })] {
+        assert_eq!(site.omar().change(&booking, change).unwrap_err()["error"], "booking_locked");
+    }
+}

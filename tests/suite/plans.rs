@@ -190,3 +190,11 @@ fn a_visitor_is_refused_by_every_operation() {
         assert!(["forbidden", "unknown_booking"].contains(&refusal.code()), "{}: {refusal}", tool["name"]);
     }
 }
+
+#[test]
+fn an_address_that_differs_from_a_members_by_a_foreign_capital_makes_no_second_member() {
+    let site = Plan::default().site();
+    site.desk().save("ülla@example.com", json!({}));
+    let refusal = site.desk().refused("invalid_argument", "save_member", json!({ "email": "Ülla@example.com" }));
+    crate::support::assert_has(&refusal["message"], "ülla@example.com");
+}

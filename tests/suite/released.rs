@@ -225,3 +225,22 @@ fn a_postgres_upgrade_survives_a_kill_and_several_starting_at_once() {
         }
     });
 }
+
+#[test]
+#[ignore = "needs the released binary and faketime"]
+fn saving_a_tier_again_prices_what_was_booked_under_another() {
+    let home = Home::new();
+    let old = Program::released(&home, "2027-06-01 08:00");
+    old.apply(&Plan { plus: "included_hours = 3", ..Plan::default() }.toml());
+    for (member, first, then, room) in [(IRIS, "plus", "flex", "loft"), (OMAR, "flex", "plus", "nook")] {
+        old.call("save_member", json!({ "email": member, "tier": first }));
+        old.book(room, "06-20T10:00", 240, json!({ "member": member }));
+        old.call("save_member", json!({ "email": member, "tier": then }));
+    }
+    let new = Program::present(&home);
+    for (member, tier, total) in [(IRIS, "flex", "192.00"), (OMAR, "plus", "9.00")] {
+        assert_eq!(new.call("save_member", json!({ "email": member, "name": "Renamed" }))["repriced"], json!([]));
+        new.call("save_member", json!({ "email": member, "tier": tier }));
+        assert_eq!(new.call("get_account", json!({ "member": member }))["charges"], total);
+    }
+}

@@ -75,3 +75,11 @@ fn without_an_id_a_charge_repeats_only_its_bookings_last_line() {
     assert_eq!(repeats.map(|(amount, more)| is_repeat(amount, more)), [false, false, false, true, false]);
     assert_eq!(site.omar().month("05")[0], "32.00");
 }
+
+#[test]
+fn a_booking_that_has_become_a_series_is_not_made_again() {
+    let site = Plan { tables: "[rooms.seat]\ncapacity = 1\ncount = 4", ..Plan::default() }.site();
+    let booking = site.omar().book("seat", "05-20 10:00", 60);
+    site.omar().change(&booking, json!({ "repeat": "FREQ=DAILY;COUNT=2" })).unwrap();
+    assert_eq!(site.omar().book("seat", "05-20 10:00", 60)["id"], booking["id"]);
+}

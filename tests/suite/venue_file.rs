@@ -80,6 +80,7 @@ fn a_venue_that_would_orphan_something_is_refused_with_its_name() {
 fn applying_says_what_changes_and_which_bookings_no_longer_fit() {
     let site = Plan::default().site();
     let booking = site.omar().book("loft", "05-04 10:00", 60);
+    let crowded = site.desk().book_with("nook", "05-05 10:00", 60, json!({ "attendees": 99, "override": true }));
     let new = Plan { top: "closed = [2027-05-04]", ..Plan::default() }.toml();
     let applied = site
         .apply_with(&new.replace("rate = 12", "rate = 14").replace("name = 'The Loft'", ""), Conflicts::Keep)
@@ -87,7 +88,12 @@ fn applying_says_what_changes_and_which_bookings_no_longer_fit() {
     let differences =
         ["added closed = [2027-05-04]", "removed rooms.loft.name", "changed rooms.nook.hourly_rate from 12 to 14"];
     assert_eq!(applied.differences, differences);
-    assert_has(&applied.warnings[0], &format!("outside the opening hours: {}", text(&booking["id"])));
+    assert_has(&applied.conflicts[0], text(&booking["id"]));
+    let warning = format!(
+        "these bookings stay, but have more attendees than their room holds: {}",
+        text(&crowded["booking"]["id"])
+    );
+    assert_eq!(applied.warnings, [warning]);
 }
 
 #[test]

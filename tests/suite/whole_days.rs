@@ -45,3 +45,10 @@ fn a_day_whose_midnight_is_skipped_begins_when_it_can() {
         ["09-04 00:00 to 09-05 01:00", "09-05 01:00 to 09-06 00:00", "09-06 00:00 to 09-07 00:00"]
     );
 }
+
+#[test]
+fn a_package_covers_any_part_of_a_long_day() {
+    let site = Plan { loft: "packages = [{ hours = 24, price = 100 }]", ..Plan::default() }.site();
+    let booking = site.omar().book("loft", "10-31 00:00", 1440);
+    assert_eq!(site.omar().total_after(&booking, json!({ "end": "2027-10-31T23:30" })), "100.00");
+}

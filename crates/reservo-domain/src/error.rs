@@ -94,8 +94,12 @@ pub enum Error {
     #[error("Cancelling now costs {fee} {}{}, and refunds {refund}.", fee.currency.code(), minutes_lost(*included_minutes_lost))]
     FeeNotAccepted { fee: Amount, refund: Amount, included_minutes_lost: u32 },
     #[error(
-        "Booking {id} {}, so it keeps its start and its room. Its end can still change, or it can be cancelled.",
-        if *has_begun { "has begun" } else { "would cost something to cancel now" }
+        "Booking {id} {}. Its end can still change, or it can be cancelled.",
+        if *has_begun {
+            "has begun, so it keeps its start, its room and its units"
+        } else {
+            "would cost something to cancel now, so it keeps its start and its room"
+        }
     )]
     BookingLocked { id: BookingId, has_begun: bool },
     #[error("Booking {id} ended at {}.", end.readable())]

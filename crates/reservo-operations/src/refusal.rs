@@ -131,7 +131,7 @@ fn next_step(error: &Error) -> Option<&'static str> {
         Error::BookingLocked { .. } => "get_booking shows what cancelling would cost.",
         Error::BookingOver { .. } => {
             "It can only be extended, and only shortly after its end. For the rest of a series, name its next booking. \
-             Staff can correct its bill."
+             Staff correct its bill with add_charge."
         }
         _ => return None,
     })

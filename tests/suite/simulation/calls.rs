@@ -56,7 +56,7 @@ impl Call {
             // A refused call leaves its id free, so ids come back until they are used.
             arguments["request_id"] = format!("call {}", model.ids_used).into();
         }
-        if tool == "book_room" && step % 9 == 0 {
+        if tool == "book_room" && step.is_multiple_of(9) {
             arguments = with(
                 model.last_booking.clone().filter(|_| own.is_none()).unwrap_or(arguments),
                 json!({ "request_id": format!("again {step}") }),

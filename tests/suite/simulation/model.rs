@@ -44,9 +44,19 @@ pub struct Deal {
     pub set_price: Option<SetPrice>,
     /// What its lines must come to.
     pub balance: i128,
+    /// The charges and credits among them, by tax rate.
+    pub added: BTreeMap<i128, i128>,
     pub free_until: Moment,
     /// Everyone who has held it.
     pub holders: BTreeSet<String>,
+}
+
+impl Deal {
+    /// The balance, less the deposits that a credit at this rate cannot touch.
+    pub fn creditable(&self, rate: i128) -> i128 {
+        let others = self.added.iter().filter(|(other, _)| ![rate, self.rates.tax].contains(other));
+        self.balance - others.map(|(_, sum)| sum.max(&0)).sum::<i128>()
+    }
 }
 
 pub struct Model {
@@ -103,7 +113,7 @@ impl Model {
             _ => 0,
         };
         let total = booking.price.total.minor();
-        let credit = (total - deal.balance).max(0);
+        let credit = (total - deal.creditable(deal.rates.tax)).max(0);
         let minutes = booking.price.included_minutes;
         ((total - (total * i128::from(percent) + 50) / 100 - credit).max(0), minutes - minutes * percent / 100)
     }

@@ -56,33 +56,50 @@ impl Bill {
         Self { today, lines }
     }
 
-    fn total(&self) -> Money {
-        self.lines.iter().map(|line| line.owed.total).sum()
+    /// What a credit at this tax rate may come to. A deposit that has a rate of its own is only there for its return.
+    pub(crate) fn creditable(&self, booking: &Booking, tax_percent: Hundredths) -> Owed {
+        let apart = self.adjustments_by_rate().into_iter().filter(|(rate, sum)| {
+            *rate != tax_percent && *rate != booking.agreement.tax.percent && sum.total > Money::ZERO
+        });
+        self.lines.iter().map(|line| line.owed).sum::<Owed>() - apart.map(|(_, sum)| sum).sum()
     }
 
-    pub(crate) fn adjustments(&self) -> Money {
-        self.of_kind(EntryKind::Adjustment).map(|line| line.owed.total).sum()
+    /// The charges and credits that count towards the booking's price.
+    pub(crate) fn adjustments(&self, booking: &Booking) -> Money {
+        self.balance(booking).total - self.billed().0.total
+    }
+
+    fn balance(&self, booking: &Booking) -> Owed {
+        self.creditable(booking, booking.agreement.tax.percent)
+    }
+
+    fn adjustments_by_rate(&self) -> BTreeMap<Hundredths, Owed> {
+        let mut sums = BTreeMap::<_, Owed>::new();
+        for line in self.of_kind(EntryKind::Adjustment) {
+            let sum = sums.entry(line.tax_percent).or_default();
+            *sum = *sum + line.owed;
+        }
+        sums
     }
 
     /// Bills a booking in a place where it has no line yet: at its start or, if that month is over, today.
     pub(crate) fn open(&mut self, billed: Billed) {
         let start = billed.booking.local_start();
         let what = if billed.booking.status.occupies() { "Booking" } else { "Cancellation fee" };
-        if self.today.is_open(start) {
-            self.add_difference(billed, start, || billed.words(what), true);
+        if !self.today.is_open(start) {
+            return self.correct(billed, self.today.time, &format!("{what}, entered later"));
+        }
+        let Some(line) = self.difference(billed, start, what) else { return };
+        if self.lines.first().is_none_or(|first| first.number > 0) {
+            self.lines.insert(0, line);
         } else {
-            self.add_difference(
-                billed,
-                self.today.time,
-                || format!("{what} of {}, entered later", start.date()),
-                false,
-            );
+            self.append(line);
         }
     }
 
     /// Follows a change to the booking. `why` describes a line that corrects one whose date has come.
     pub(crate) fn follow(&mut self, before: Billed, after: Billed, why: &str) {
-        let floor = self.total().min(Money::ZERO);
+        let floor = self.balance(before.booking).total.min(Money::ZERO);
         let has_other_payer = !after.has_payer_of(before);
         let has_left = has_other_payer || !after.booking.has_place_of(before.booking);
         let old_start = before.booking.local_start();
@@ -109,7 +126,7 @@ impl Bill {
         if has_left || (!has_begun && self.billed() == (Owed::default(), 0)) {
             self.open(after);
         } else {
-            self.add_difference(after, self.later_date(after), || after.words(why), false);
+            self.correct(after, self.later_date(after), why);
         }
         self.take_back_credit(after, floor);
     }
@@ -143,18 +160,17 @@ impl Bill {
         (lines().map(|line| line.owed).sum(), lines().map(|line| line.minutes).sum())
     }
 
-    /// Adds the line that brings what is billed for the price to what the booking owes, if any is needed.
-    fn add_difference(&mut self, billed: Billed, date: LocalTime, words: impl FnOnce() -> String, is_opening: bool) {
+    /// The line that brings what is billed for the price to what the booking owes, if any is needed.
+    fn difference(&self, billed: Billed, date: LocalTime, what: &str) -> Option<Entry> {
         let (owed_so_far, minutes_so_far) = self.billed();
         let owed = billed.booking.owed() - owed_so_far;
         let minutes = i64::from(billed.booking.used_minutes()) - minutes_so_far;
-        if owed == Owed::default() && minutes == 0 {
-            return;
-        }
-        let line = Entry { minutes, ..billed.line(EntryKind::Price, date, words(), owed) };
-        if is_opening && self.lines.first().is_none_or(|first| first.number > 0) {
-            self.lines.insert(0, line);
-        } else {
+        (owed != Owed::default() || minutes != 0)
+            .then(|| Entry { minutes, ..billed.line(EntryKind::Price, date, billed.words(what), owed) })
+    }
+
+    fn correct(&mut self, billed: Billed, date: LocalTime, what: &str) {
+        if let Some(line) = self.difference(billed, date, what) {
             self.append(line);
         }
     }
@@ -179,20 +195,17 @@ impl Bill {
 
     /// Takes back as much of a credit as would take the bill below the floor.
     fn take_back_credit(&mut self, billed: Billed, floor: Money) {
-        let total = floor - self.total();
-        if total <= Money::ZERO {
-            return;
+        for (tax_percent, credit) in self.adjustments_by_rate() {
+            let balance = self.balance(billed.booking);
+            let total = (floor - balance.total).min(-credit.total);
+            if total > Money::ZERO {
+                // A bill that comes to nothing must come to no tax either.
+                let tax = if total == -credit.total { -credit.tax } else { (-balance.tax).clamp(Money::ZERO, total) };
+                let words = billed.words("Credit withdrawn");
+                let line = billed.line(EntryKind::Adjustment, self.later_date(billed), words, Owed { total, tax });
+                self.append(Entry { tax_percent, ..line });
+            }
         }
-        // A bill that comes to nothing must come to no tax either.
-        let tax = (-self.lines.iter().map(|line| line.owed.tax).sum::<Money>()).clamp(Money::ZERO, total);
-        let line = billed.line(
-            EntryKind::Adjustment,
-            self.later_date(billed),
-            billed.words("Unused credit"),
-            Owed { total, tax },
-        );
-        let last_credit = self.of_kind(EntryKind::Adjustment).filter(|line| line.owed.total < Money::ZERO).last();
-        self.append(Entry { tax_percent: last_credit.map_or(line.tax_percent, |credit| credit.tax_percent), ..line });
     }
 
     fn append(&mut self, line: Entry) {

@@ -21,17 +21,13 @@ impl Booking {
 
     /// Its cancellation terms in a few sentences, with any reason for which they do not apply just now.
     pub fn policy(&self, now: Moment) -> String {
-        match self.free_exit.filter(|_| self.status.occupies() && self.free_exit_until(now).is_some()) {
-            None => self.terms.to_string(),
-            Some(FreeExit::Repriced) => format!(
-                "A change of plan made this dearer, so it is free to cancel until it starts. Once its holder moves it: {}",
-                self.terms
-            ),
-            Some(FreeExit::Withdrawn) => format!(
-                "The venue has closed some of this time, so it is free to cancel. Once its holder moves it: {}",
-                self.terms
-            ),
-        }
+        let reason = match self.free_exit.filter(|_| self.status.occupies() && self.free_exit_until(now).is_some()) {
+            None => return self.terms.to_string(),
+            Some(FreeExit::Repriced) => "A change of plan made this dearer, so it is free to cancel until it starts",
+            Some(FreeExit::Withdrawn) => "The venue has closed this time, so it is free to cancel",
+            Some(FreeExit::Disturbed) => "The venue changed its hours, so this is free to cancel until it starts",
+        };
+        format!("{reason}. Once its holder moves it or adds to it: {}", self.terms)
     }
 
     /// A cancellation that gives back this share of the money and of the included minutes.
@@ -65,7 +61,7 @@ impl Booking {
 
     fn free_exit_until(&self, now: Moment) -> Option<Moment> {
         let until = match self.free_exit? {
-            FreeExit::Repriced => self.interval.start(),
+            FreeExit::Repriced | FreeExit::Disturbed => self.interval.start(),
             FreeExit::Withdrawn => self.interval.end(),
         };
         (now < until).then_some(until)

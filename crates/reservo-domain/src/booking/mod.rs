@@ -125,6 +125,7 @@ pub struct Booking {
     /// What that price rests on.
     pub agreement: Agreement,
     /// The sum of the charges and credits that staff added to its bill, less any credit that was taken back.
+    /// A deposit at a tax rate of its own is left out.
     pub adjustments: Money,
     /// The cancellation terms that it was made with.
     pub terms: Terms,

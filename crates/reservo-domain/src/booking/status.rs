@@ -73,12 +73,24 @@ pub struct Cancellation {
     pub named: BookingId,
 }
 
-/// Why a booking can be cancelled for nothing, whatever its terms. It ends when the holder moves the booking.
+/// Why a booking can be cancelled for nothing, whatever its terms. It ends when the holder moves it or adds to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum FreeExit {
     /// A new plan made it dearer than its holder had agreed to. This holds until it starts.
     Repriced,
-    /// The venue has closed some of its time. This holds until it ends.
+    /// The venue has closed the time at which it starts, or cut it short while it ran. This holds until it ends.
     Withdrawn,
+    /// The venue has closed some of its time, or had, but it can begin. This holds until it starts.
+    Disturbed,
+}
+
+impl FreeExit {
+    /// What is left of it once the booking can begin as usual, so that nobody uses a room and then has it all back.
+    pub(crate) fn once_usable(self) -> Self {
+        match self {
+            Self::Withdrawn => Self::Disturbed,
+            Self::Repriced | Self::Disturbed => self,
+        }
+    }
 }

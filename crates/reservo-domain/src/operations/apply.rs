@@ -67,6 +67,8 @@ struct Survey {
     conflicts: Vec<Booking>,
     /// Bookings as they are, with the units that they would have.
     reseated: Vec<(Booking, Vec<Unit>)>,
+    /// Bookings whose time was closed, and is open again.
+    reopened: Vec<Booking>,
 }
 
 impl Desk<'_> {
@@ -101,8 +103,16 @@ impl Desk<'_> {
         for (before, units) in survey.reseated {
             journal.replace(before.clone(), Booking { units, ..before });
         }
+        for booking in &survey.reopened {
+            let booking = journal.latest(booking).clone();
+            journal.replace(booking.clone(), Booking { free_exit: Some(FreeExit::Disturbed), ..booking });
+        }
         for booking in &survey.conflicts {
-            journal.deal_with(journal.latest(booking).clone(), conflicts)?;
+            let booking = journal.latest(booking).clone();
+            match conflicts {
+                Conflicts::Cancel => journal.withdraw(booking, "The venue withdrew the room")?,
+                Conflicts::Keep | Conflicts::Refuse => desk.free_to_cancel(&mut journal, booking)?,
+            }
         }
         self.offer_larger_allowances(staff, new, &mut journal)?;
         let answer = Applied {
@@ -154,9 +164,13 @@ impl Desk<'_> {
                     .note(format!("the room `{}` {loss} bookings to come", booking.room), booking.id);
             }
         };
-        warn(new, room, &booking, &mut survey.warnings);
         if is_withdrawn {
             survey.conflicts.push(booking.clone());
+        } else {
+            warn(new, room, &booking, &mut survey.warnings);
+        }
+        if booking.free_exit == Some(FreeExit::Withdrawn) && new.is_open(room, booking.interval) {
+            survey.reopened.push(booking.clone());
         }
         if units != booking.units {
             survey.reseated.push((booking, units));
@@ -220,20 +234,14 @@ impl Desk<'_> {
         }
         journal.share_minutes()
     }
-}
 
-impl Journal<'_> {
-    fn deal_with(&mut self, booking: Booking, conflicts: Conflicts) -> Result<()> {
-        if conflicts == Conflicts::Cancel {
-            return self.withdraw(booking, "The venue withdrew the room");
-        }
-        let after = Booking { free_exit: Some(FreeExit::Withdrawn), ..booking.clone() };
+    fn free_to_cancel(&self, journal: &mut Journal, booking: Booking) -> Result<()> {
+        let open = self.venue.open_within(self.venue.room(&booking.room)?, booking.interval);
+        let can_begin = !booking.has_begun(self.now) && open.iter().any(|it| it.contains(booking.interval.start()));
+        let free_exit = Some(if can_begin { FreeExit::Disturbed } else { FreeExit::Withdrawn });
         let note = Some("terms: free to cancel, as the venue has closed this time".into());
-        self.update(
-            booking,
-            after,
-            Record { by: self.desk.actor.reference(), action: Action::Changed, note, on_the_bill: "Closed" },
-        )
+        let record = Record { by: self.actor.reference(), action: Action::Changed, note, on_the_bill: "Closed" };
+        journal.update(booking.clone(), Booking { free_exit, ..booking }, record)
     }
 }
 

@@ -1,12 +1,13 @@
 use jiff::civil::Date;
 
+use super::change::REPEAT_NOTE;
 use super::journal::Journal;
 use super::request::{self, Checked};
 use super::{Desk, Period};
 use crate::planning::{Dates, Draft, Outcome, Planner, Rates};
 use crate::{
-    Booking, BookingId, Customer, Decision, Error, Interval, Kind, Ledger, Money, Result, Room, Rule, Series,
-    Unavailable, text,
+    Action, Booking, BookingId, Customer, Decision, Error, Event, Interval, Kind, Ledger, Money, Result, Room, Rule,
+    Series, Subject, Unavailable, text,
 };
 
 /// What to book or quote. Start from [`new`](Self::new), and set what else is needed.
@@ -157,6 +158,7 @@ impl Desk<'_> {
             self.check_set_price(request.price)?;
         }
         let customer = self.customer(request.customer)?;
+        self.refuse_leaver(request.customer.filter(|_| !request.overriding))?;
         let room = self.venue.room(request.room)?;
         let attendees = request::attendees(request.attendees)?;
         Ok(Resolved {
@@ -233,7 +235,12 @@ impl Desk<'_> {
             twins.retain(|twin| twin.price.total == total);
         }
         let Some(rule) = order.rule else {
-            return Ok(twins.into_iter().find(|twin| twin.series.is_none()).map(|twin| found(twin, None)));
+            for twin in twins {
+                if self.was_booked_alone(&twin)? {
+                    return Ok(Some(found(twin, None)));
+                }
+            }
+            return Ok(None);
         };
         let mut candidates: Vec<_> = twins.iter().filter_map(|twin| twin.series).collect();
         candidates.dedup();
@@ -252,6 +259,16 @@ impl Desk<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// Dates may have been added to it since.
+    fn was_booked_alone(&self, booking: &Booking) -> Result<bool> {
+        let Some(series) = booking.series else { return Ok(true) };
+        let is_first_repeat = |event: &Event| {
+            matches!(event.subject, Subject::Booking { action: Action::Changed, .. })
+                && event.note.as_deref() == Some(REPEAT_NOTE)
+        };
+        Ok(series == booking.id && self.ledger().history(series)?.iter().any(is_first_repeat))
     }
 
     /// Each date of the order that none of these bookings holds, with what stands in its way now.

@@ -1,8 +1,9 @@
 use super::Desk;
 use super::journal::Journal;
+use crate::billing::Bill;
 use crate::{
-    Action, BookingId, Decision, Entry, EntryKind, Error, Hundredths, Kind, LocalTime, Money, Result, Staff, Subject,
-    text,
+    Action, BookingId, Decision, Entry, EntryKind, Error, Hundredths, Kind, LocalTime, Money, Owed, Result, Staff,
+    Subject, text,
 };
 
 /// For so long, a charge that equals its booking's last line is taken for a resent call.
@@ -35,6 +36,8 @@ impl<'a> ChargeRequest<'a> {
 pub struct AddedCharge {
     /// The date that it is billed under: now, or the booking's start if that is later.
     pub date: LocalTime,
+    /// The part of its amount that is tax.
+    pub tax: Money,
     /// Whether the request repeated the booking's last line within ten minutes, so that nothing was added.
     pub already_added: bool,
 }
@@ -71,20 +74,21 @@ impl Desk<'_> {
         if let Some(last) = bill.last().filter(is_same).filter(|_| !self.is_new_wish)
             && self.was_just_charged(booking.id)?
         {
-            return Ok(Decision::unchanged(AddedCharge { date: last.date, already_added: true }));
+            return Ok(Decision::unchanged(AddedCharge { date: last.date, tax: last.owed.tax, already_added: true }));
         }
-        let billed: Money = bill.iter().map(|line| line.owed.total).sum();
-        if amount < Money::ZERO && billed + amount < Money::ZERO {
-            let most = self.venue.amount(billed.at_least_zero());
-            return Err(Error::argument(
-                "amount",
-                format!("may credit at most {most}, which is what this booking's lines come to"),
-            ));
+        let creditable = Bill::new(self.today(), bill).creditable(&booking, tax_percent).total;
+        if amount < Money::ZERO && creditable + amount < Money::ZERO {
+            let most = self.venue.amount(creditable.at_least_zero());
+            let problem = format!(
+                "may credit at most {most}, which is what this booking's lines come to. A deposit with a \
+                 `tax_percent` of its own counts only for a credit with the same"
+            );
+            return Err(Error::argument("amount", problem));
         }
         self.check_clock(&booking)?;
         let mut journal = Journal::new(self);
         let date = journal.charge(booking, amount, tax_percent, reason)?;
-        journal.close(AddedCharge { date, already_added: false })
+        journal.close(AddedCharge { date, tax: Owed::containing(amount, tax_percent).tax, already_added: false })
     }
 
     fn was_just_charged(&self, booking: BookingId) -> Result<bool> {

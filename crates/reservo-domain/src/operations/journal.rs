@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Desk, Repriced};
-use crate::billing::{Bill, Billed, Today};
+use crate::billing::{Bill, Billed};
 use crate::planning::{Draft, Placement};
 use crate::{
     Action, Actor, Booking, BookingId, Cancellation, ChangeSet, Decision, Entry, Event, EventNumber, Holder,
@@ -85,7 +85,7 @@ impl<'a> Journal<'a> {
             last_event: 0,
             sequence: 0,
         };
-        let mut bill = Bill::new(self.today(), Vec::new());
+        let mut bill = Bill::new(self.desk.today(), Vec::new());
         bill.open(Billed { booking: &booking, name: draft.customer.name() });
         self.put_lines(Vec::new(), bill.lines);
         self.record(&mut booking, self.desk.actor.reference(), Action::Booked, priced.price.total, None)?;
@@ -112,7 +112,7 @@ impl<'a> Journal<'a> {
     /// Replaces a booking, brings its bill in line, and adds to its history.
     pub(super) fn update(&mut self, before: Booking, mut after: Booking, record: Record) -> Result<()> {
         let stored = self.ledger.bill(before.id)?;
-        let mut bill = Bill::new(self.today(), stored.clone());
+        let mut bill = Bill::new(self.desk.today(), stored.clone());
         let name_before = self.name_of(&before.holder)?;
         let name_after = if after.holder == before.holder { name_before.clone() } else { self.name_of(&after.holder)? };
         bill.follow(
@@ -120,7 +120,7 @@ impl<'a> Journal<'a> {
             Billed { booking: &after, name: name_after.as_deref() },
             record.on_the_bill,
         );
-        after.adjustments = bill.adjustments();
+        after.adjustments = bill.adjustments(&after);
         self.put_lines(stored, bill.lines);
         let amount = after.cancellation().map_or(after.price.total, |cancellation| after.fee(cancellation));
         self.record(&mut after, record.by, record.action, amount, record.note)?;
@@ -137,10 +137,10 @@ impl<'a> Journal<'a> {
         reason: String,
     ) -> Result<LocalTime> {
         let stored = self.ledger.bill(before.id)?;
-        let mut bill = Bill::new(self.today(), stored.clone());
+        let mut bill = Bill::new(self.desk.today(), stored.clone());
         let name = self.name_of(&before.holder)?;
         let date = bill.adjust(Billed { booking: &before, name: name.as_deref() }, total, tax_percent, reason.clone());
-        let mut after = Booking { adjustments: bill.adjustments(), ..before.clone() };
+        let mut after = Booking { adjustments: bill.adjustments(&before), ..before.clone() };
         self.put_lines(stored, bill.lines);
         self.record(&mut after, self.desk.actor.reference(), Action::Charged, total, Some(reason))?;
         self.replace(before, after);
@@ -199,9 +199,5 @@ impl<'a> Journal<'a> {
             Holder::Member(member) => self.ledger.members_by_id(&[member.id])?.pop().and_then(|member| member.name),
             Holder::Guest(name) => name.clone(),
         })
-    }
-
-    fn today(&self) -> Today {
-        Today::new(self.desk.venue.zone(), self.desk.now, self.desk.open_month)
     }
 }

@@ -42,6 +42,7 @@ pub use schedule::{Busy, RoomSchedule};
 pub use search::SearchRequest;
 pub use sharing::Repriced;
 
+use crate::billing::Today;
 use crate::planning::Scene;
 use crate::{
     Actor, Booking, BookingId, Books, Error, Identity, Ledger, LocalTime, Member, MemoryLedger, Moment, Month, Result,
@@ -141,6 +142,10 @@ impl<'a> Desk<'a> {
 
     fn local(&self, moment: Moment) -> LocalTime {
         self.venue.zone().local(moment)
+    }
+
+    fn today(&self) -> Today {
+        Today::new(self.venue.zone(), self.now, self.open_month)
     }
 
     fn current_slot(&self) -> Moment {

@@ -3,8 +3,8 @@
 use super::Desk;
 use crate::planning::Draft;
 use crate::{
-    Actor, Booking, BookingFilter, BookingId, Customer, Error, Interval, Kind, Moment, Money, Per, Result, Room,
-    Unavailable, Zone, text,
+    Actor, Booking, BookingFilter, BookingId, Customer, Error, Interval, Kind, Member, Moment, Money, Per, Result,
+    Room, Unavailable, Zone, text,
 };
 
 const MAX_LIMIT: u32 = 200;
@@ -132,12 +132,17 @@ impl Desk<'_> {
             }
             (Some(Customer::Member(member)), _) => {
                 self.require_self_or_staff(member)?;
-                if !member.plans.onward(self.now).any(|plan| plan.active) {
-                    return Err(Error::argument("member", format!("names {}, who is not active", member.email)));
-                }
                 Ok(Checked::Member(member))
             }
         }
+    }
+
+    /// Refuses a member who is not active now, and is not going to be.
+    pub(super) fn refuse_leaver(&self, customer: Option<Customer>) -> Result<()> {
+        let has_left = |member: &&Member| !member.plans.onward(self.now).any(|plan| plan.active);
+        let Some(Member { email, .. }) = customer.and_then(Customer::member).filter(has_left) else { return Ok(()) };
+        let problem = format!("names {email}, who is not active. Only `override` books for them");
+        Err(Error::argument("member", problem))
     }
 
     /// The ids of these extras as the venue spells them, once each and in its order.

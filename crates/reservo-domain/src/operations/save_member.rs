@@ -162,6 +162,9 @@ impl<'a> Desk<'a> {
         before: Option<&Member>,
         update: &MemberUpdate,
     ) -> Result<(Member, Amendment<'a>)> {
+        if before.is_none() {
+            refuse_lookalike(&journal.ledger, &update.email)?;
+        }
         let amendment = self.amendment(update)?;
         let plans = match before {
             Some(before) => before.plans.amended(amendment.since, |plan| amendment.apply(plan)),
@@ -207,6 +210,16 @@ impl<'a> Desk<'a> {
     }
 }
 
+/// `Ülla@example.com` is another address than `ülla@example.com`, but far more likely means her than a new member.
+fn refuse_lookalike(ledger: &dyn Ledger, email: &Email) -> Result<()> {
+    let in_lower_case = email.as_str().to_lowercase();
+    if in_lower_case == email.as_str() || in_lower_case.is_ascii() {
+        return Ok(());
+    }
+    let Some(member) = ledger.member(&Email::unchecked(&in_lower_case))? else { return Ok(()) };
+    Err(Error::argument("email", format!("differs from {} only in its capitals. Give that address", member.email)))
+}
+
 impl Journal<'_> {
     /// Stores a member, and brings their bookings and lines in step.
     pub(super) fn put_member(&mut self, before: Option<&Member>, member: &Member, amendment: &Amendment) -> Result<()> {
@@ -216,12 +229,15 @@ impl Journal<'_> {
         }
         let Some(before) = before else { return Ok(()) };
         let is_renamed = before.name != member.name;
-        if !is_renamed && amendment.tier.is_none() && amendment.company == Update::Keep {
+        let reaches_bookings = amendment.tier.is_some() || amendment.company != Update::Keep;
+        if !is_renamed && !reaches_bookings {
             return Ok(());
         }
         let venue = self.desk.venue;
         for month in self.open_months_of(member.id)? {
-            self.revise_month(member.id, month, |bookings| amendment.apply_to_month(venue, bookings))?;
+            if reaches_bookings {
+                self.revise_month(member.id, month, |bookings| amendment.apply_to_month(venue, bookings))?;
+            }
             if is_renamed {
                 self.rename_lines(member, month)?;
             }

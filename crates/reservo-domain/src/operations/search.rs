@@ -72,6 +72,7 @@ impl<'a> Desk<'a> {
     /// If the request makes no sense, or its window is over or longer than 366 days.
     pub fn find(&self, request: &SearchRequest) -> Result<Found> {
         let customer = self.customer(request.member.map(Customer::Member))?;
+        self.refuse_leaver(request.member.map(Customer::Member))?;
         let search = self.search(request, customer.customer())?;
         let from = request.from.unwrap_or_else(|| self.current_slot());
         let to = request.to.unwrap_or_else(|| self.venue.zone().days_later(from, 14));
@@ -86,7 +87,7 @@ impl<'a> Desk<'a> {
         let minutes = request.duration_minutes;
         let slot_minutes = self.venue.slot_minutes();
         request::positive("duration_minutes", Some(minutes))?;
-        if minutes % slot_minutes != 0 {
+        if !minutes.is_multiple_of(slot_minutes) {
             return Err(Error::OffGrid { slot_minutes });
         }
         if minutes > MAX_BLOCK_MINUTES {

@@ -8,8 +8,12 @@ impl Planner<'_> {
     /// Applies the rules in the order in which they are reported, and gives the units that the draft would have.
     pub(super) fn admit(&self, draft: &Draft) -> Result<Vec<Unit>> {
         let now = self.scene.now;
-        let moved = draft.replacing.filter(|_| draft.stays().is_none());
-        if let Some(old) = moved.filter(|old| old.is_locked(now) && !draft.overriding) {
+        // Units that have been used cannot be given back, or they would pay for other time and free the quota.
+        let breaks_lock = |old: &&Booking| match draft.stays() {
+            None => old.is_locked(now),
+            Some(_) => old.has_begun(now) && draft.quantity < old.quantity,
+        };
+        if let Some(old) = draft.replacing.filter(breaks_lock).filter(|_| !draft.overriding) {
             return Err(Error::BookingLocked { id: old.id, has_begun: old.has_begun(now) });
         }
         if let Some(old) = draft.needs_no_more() {
@@ -35,9 +39,7 @@ impl Planner<'_> {
 
     fn admit_booking(&self, draft: &Draft, keeps_start: bool) -> Result<()> {
         let tier = draft.tier(&self.scene);
-        if !keeps_start || draft.has_new_holder() {
-            self.check_active(draft)?;
-        }
+        self.check_active(draft)?;
         check_tier(draft, tier)?;
         check_capacity(draft)?;
         self.check_length(draft, draft.room.min_minutes, draft.room.max_minutes)?;

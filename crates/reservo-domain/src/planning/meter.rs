@@ -11,7 +11,7 @@ use crate::{Closing, Interval, LedgerError, Member, MemberId, Month, Tier};
 
 /// Minutes that are counted on one day. Those of a booking that is about to move are taken off again.
 #[derive(Clone, Copy)]
-pub(super) struct Reading {
+pub(super) struct DayMinutes {
     pub day: Date,
     pub quota_minutes: i64,
     pub included_minutes: i64,
@@ -21,7 +21,7 @@ pub(super) struct Reading {
 pub(super) struct Meter {
     window: Interval,
     /// Only members whose minutes count for something are here.
-    members: BTreeMap<MemberId, Vec<Reading>>,
+    members: BTreeMap<MemberId, Vec<DayMinutes>>,
     /// What is known of the window's months that are over, the earliest first.
     closings: Vec<Closing>,
 }
@@ -45,12 +45,12 @@ impl Meter {
             return Ok(());
         }
         let days = first.first_of_month().min(*week_of(first).start())..=last.last_of_month().max(*week_of(last).end());
-        let readings = scene.ledger.usage(member.id, days)?.into_iter().map(|usage| Reading {
+        let counted_days = scene.ledger.usage(member.id, days)?.into_iter().map(|usage| DayMinutes {
             day: usage.day,
             quota_minutes: usage.quota_minutes.into(),
             included_minutes: usage.included_minutes.into(),
         });
-        self.members.insert(member.id, readings.collect());
+        self.members.insert(member.id, counted_days.collect());
         Ok(())
     }
 
@@ -65,12 +65,12 @@ impl Meter {
         Ok(())
     }
 
-    pub(super) fn count(&mut self, member: MemberId, reading: Reading) {
-        self.members.entry(member).and_modify(|readings| readings.push(reading));
+    pub(super) fn count(&mut self, member: MemberId, counted: DayMinutes) {
+        self.members.entry(member).and_modify(|counted_days| counted_days.push(counted));
     }
 
     pub(super) fn quota_minutes(&self, member: MemberId, week: RangeInclusive<Date>) -> u64 {
-        self.sum(member, week, |reading| reading.quota_minutes)
+        self.sum(member, week, |counted| counted.quota_minutes)
     }
 
     /// What is left of the month's allowance under this tier, not counting so many minutes that a booking gives back.
@@ -80,12 +80,12 @@ impl Meter {
         if allowance == 0 {
             return 0;
         }
-        let used = self.sum(member, month.days(), |reading| reading.included_minutes).saturating_sub(given_back.into());
+        let used = self.sum(member, month.days(), |counted| counted.included_minutes).saturating_sub(given_back.into());
         allowance.saturating_sub(used.try_into().unwrap_or(u32::MAX))
     }
 
-    fn sum(&self, member: MemberId, days: RangeInclusive<Date>, measure: fn(&Reading) -> i64) -> u64 {
-        let readings = self.members.get(&member).into_iter().flatten();
-        readings.filter(|reading| days.contains(&reading.day)).map(measure).sum::<i64>().try_into().unwrap_or(0)
+    fn sum(&self, member: MemberId, days: RangeInclusive<Date>, measure: fn(&DayMinutes) -> i64) -> u64 {
+        let counted_days = self.members.get(&member).into_iter().flatten();
+        counted_days.filter(|counted| days.contains(&counted.day)).map(measure).sum::<i64>().try_into().unwrap_or(0)
     }
 }

@@ -1,6 +1,6 @@
 //! Decides and prices drafts, each against the stored bookings and against the drafts before it.
 
-use super::meter::{Meter, Reading};
+use super::meter::{DayMinutes, Meter};
 use super::{Draft, Placement, Rates, Scene, Timetable};
 use crate::pricing::{Priced, Tariff};
 use crate::{Booking, BookingId, Customer, Interval, Kind, LedgerError, Offer, Result, Room};
@@ -63,10 +63,11 @@ impl<'a> Planner<'a> {
             Rates::Unset => draft.replacing.filter(|old| old.agreement.set_price.is_none()),
             Rates::Own => draft.replacing,
         };
-        match old {
-            Some(old) if draft.stays().is_some() => self.price_in_place(draft, &tariff, old),
-            Some(old) if old.agreement.set_price.is_some() => tariff.moved_with_set_price(&old.priced()),
-            _ => tariff.afresh(self.minutes_for(draft, &tariff)),
+        let Some(old) = old else { return tariff.afresh(self.minutes_for(draft, &tariff)) };
+        match &old.agreement.set_price {
+            _ if draft.stays().is_some() => self.price_in_place(draft, &tariff, old),
+            Some(set) => tariff.moved_under(set, &old.priced()),
+            None => tariff.afresh(self.minutes_for(draft, &tariff)),
         }
     }
 
@@ -125,7 +126,7 @@ impl<'a> Planner<'a> {
         if let Some(member) = booking.holder.member_id() {
             let usage = booking.usage();
             let quota_minutes = sign * i64::from(usage.quota_minutes);
-            self.meter.count(member, Reading { day: usage.day, quota_minutes, included_minutes: 0 });
+            self.meter.count(member, DayMinutes { day: usage.day, quota_minutes, included_minutes: 0 });
         }
     }
 
@@ -134,12 +135,12 @@ impl<'a> Planner<'a> {
         self.timetable.occupy(draft.room, &placement.units, booking, draft.kind, draft.interval);
         if let Some(member) = draft.customer.member() {
             let counted_already = self.minutes_kept(draft).map_or(0, Booking::used_minutes);
-            let reading = Reading {
+            let counted = DayMinutes {
                 day: self.scene.local(draft.interval.start()).date(),
                 quota_minutes: i64::from(draft.counted_minutes(&self.scene)) * i64::from(draft.quantity),
                 included_minutes: placement.priced.price.included_minutes.saturating_sub(counted_already).into(),
             };
-            self.meter.count(member.id, reading);
+            self.meter.count(member.id, counted);
         }
     }
 }

@@ -5,7 +5,8 @@ use crate::{Hundredths, Moment, Money, Per, RoomId, Tax, TierId};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Agreement {
-    /// The tier that it is priced for, which also decides its allowance.
+    /// The tier that it is priced for, which also decides its allowance. It is empty for a booking from format 1 that
+    /// was priced under another plan than its holder had at the upgrade.
     pub tier: TierId,
     /// The percentage off the room. It is zero where the tier has a rate of its own.
     pub discount: Hundredths,

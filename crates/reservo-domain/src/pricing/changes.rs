@@ -10,14 +10,23 @@ impl Tariff<'_> {
     /// A locked booking gets nothing back for what it gives up, and can have that again for nothing.
     pub(crate) fn resized(&self, before: &Priced, is_locked: bool, free_minutes: u32) -> Result<Priced> {
         let paid = before.agreement.paid;
-        let takes_more = self.size.shared_with(paid) == paid || self.list(self.size) > self.list(paid);
-        let after = match takes_more {
-            _ if self.size == paid => before.clone(),
-            true => self.grown(before, free_minutes)?,
-            false if is_locked => before.clone(),
-            false => self.shrunk(before)?,
+        let takes_more = self.takes_more_than(paid);
+        let after = if self.size == paid || (is_locked && !takes_more) {
+            before.clone()
+        } else if let Some(set) = &before.agreement.set_price {
+            self.resized_under(set, before)?
+        } else if takes_more {
+            self.grown(before, free_minutes)?
+        } else {
+            self.shrunk(before)?
         };
         self.with_extras(after, is_locked)
+    }
+
+    /// Where time is traded for units, or units for time, the list prices decide.
+    pub(super) fn takes_more_than(&self, paid: Size) -> bool {
+        let shared = self.size.shared_with(paid);
+        shared != self.size && (shared == paid || self.list(self.size) > self.list(paid))
     }
 
     /// The price with this booking's extras in place of those that it has.
@@ -58,21 +67,12 @@ impl Tariff<'_> {
     }
 
     /// Lowers the price in proportion to the list prices.
-    fn shrunk(&self, before @ Priced { price, agreement }: &Priced) -> Result<Priced> {
+    fn shrunk(&self, Priced { price, agreement }: &Priced) -> Result<Priced> {
         let lower = |list, rate| self.in_proportion(list, rate, agreement.paid, self.size);
         let list = lower(price.list, self.rate());
-        let mut room = match agreement.set_price {
-            None => {
-                let wanted = agreement.wanted_minutes(list, self.size);
-                RoomLines::new(list, wanted, price.included_minutes, agreement.discount)
-            }
-            Some(_) => RoomLines { list, discount: lower(price.discount, self.rate()), ..RoomLines::default() },
-        };
-        room = room.no_dearer_than(price.room());
-        // Giving back time that was added to a set price must bring that price back.
-        if let Some(again) = self.under_set_price(before)? {
-            room = std::cmp::min_by_key(room, again.price.room(), |lines| lines.owed());
-        }
+        let wanted = agreement.wanted_minutes(list, self.size);
+        let room =
+            RoomLines::new(list, wanted, price.included_minutes, agreement.discount).no_dearer_than(price.room());
         let lists = agreement.lists.iter().map(|it| ListPrice { list: lower(it.list, it.rate.as_ref()), ..it.clone() });
         Ok(Priced {
             price: price.with_lines(room, price.extras, agreement.tax)?,

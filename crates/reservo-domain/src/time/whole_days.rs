@@ -31,7 +31,8 @@ impl Zone {
         self.whole_days(interval).map_or(interval.minutes(), |days| days.saturating_mul(MINUTES_PER_DAY))
     }
 
-    /// The midnights in the interval and at its end, as minutes from its start. There are none if it holds no day.
+    /// The midnights from the interval's start to the end of its last day, as minutes from that start. There are none
+    /// if it is shorter than any day.
     pub(crate) fn midnights(&self, interval: Interval) -> Vec<u32> {
         if interval.minutes() < SHORTEST_DAY_MINUTES {
             return Vec::new();
@@ -39,7 +40,9 @@ impl Zone {
         let first = self.date(interval.start());
         let midnights = (0..).map(|days| self.start_of(add_days(first, days)));
         let inside = midnights.skip_while(|it| *it < interval.start());
-        let inside = inside.take_while(|it| *it <= interval.end() && *it < Moment::MAX);
+        let last_day = self.date(interval.end().minus(1));
+        let last = self.start_of(add_days(last_day, 1));
+        let inside = inside.take_while(|it| *it <= last && *it < Moment::MAX);
         inside.map(|midnight| Interval::new(interval.start(), midnight).map_or(0, Interval::minutes)).collect()
     }
 

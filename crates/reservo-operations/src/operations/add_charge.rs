@@ -25,6 +25,8 @@ pub(crate) struct Input {
 pub(crate) struct Output {
     booking_id: Text<BookingId>,
     amount: Text<Amount>,
+    /// The part of it that is tax.
+    tax: Text<Amount>,
     /// What it is billed under: now, or the booking's start if that is later.
     date: Text<LocalTime>,
     already_added: bool,
@@ -52,6 +54,7 @@ impl Write for Input {
         Ok(desk.add_charge(staff, &request)?.map(|charge| Output {
             booking_id: Text(booking),
             amount: Text(desk.venue().amount(amount)),
+            tax: Text(desk.venue().amount(charge.tax)),
             date: Text(charge.date),
             already_added: charge.already_added,
         }))

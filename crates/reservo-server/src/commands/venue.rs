@@ -2,7 +2,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use reservo_domain::{Conflicts, Desk, Error, Venue};
+use reservo_domain::{Conflicts, Desk, Error, Repriced, Venue};
 use reservo_store::{Access, Location};
 
 use crate::settings::Settings;
@@ -64,14 +64,20 @@ fn apply(venue: &Venue, conflicts: Conflicts, settings: &Settings) -> anyhow::Re
     applied.warnings.iter().for_each(|warning| tell(format_args!("warning: {warning}")));
     if !applied.conflicts.is_empty() {
         let fate = if conflicts == Conflicts::Cancel {
-            "are cancelled with a full refund"
+            "are cancelled with a full refund. Charges that staff added to them stay"
         } else {
             "stay, and are free to cancel"
         };
         tell(format_args!("These bookings {fate}. Nobody has been told:\n- {}", applied.conflicts.join("\n- ")));
     }
     if !applied.repriced.is_empty() {
-        tell(format_args!("Bookings that got more included hours: {}.", applied.repriced.len()));
+        let line = |Repriced { booking, total_before, .. }: &Repriced| {
+            let holder = booking.holder.member().map_or("a guest", |member| member.email.as_str());
+            let [before, after] = [*total_before, booking.price.total].map(|total| venue.amount(total));
+            format!("{}: {holder}, from {before} to {after}", booking.id)
+        };
+        let lines: Vec<_> = applied.repriced.iter().map(line).collect();
+        tell(format_args!("These bookings got more included hours:\n- {}", lines.join("\n- ")));
     }
     Ok(applied.differences)
 }

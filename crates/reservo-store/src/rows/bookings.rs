@@ -136,11 +136,12 @@ fn free_exit_word(reason: FreeExit) -> &'static str {
     match reason {
         FreeExit::Repriced => "repriced",
         FreeExit::Withdrawn => "withdrawn",
+        FreeExit::Disturbed => "disturbed",
     }
 }
 
 fn free_exit(word: &str) -> Result<FreeExit> {
-    let reasons = [FreeExit::Repriced, FreeExit::Withdrawn];
+    let reasons = [FreeExit::Repriced, FreeExit::Withdrawn, FreeExit::Disturbed];
     reasons.into_iter().find(|reason| free_exit_word(*reason) == word).ok_or_else(|| unreadable("reason to cancel"))
 }
 

@@ -31,9 +31,12 @@ pub(super) fn infer(venue: &Venue, evidence: &Evidence) -> Agreement {
     // Only an import had no price in a room that costs something.
     let costs = |room: &Room| own_rate.or(room.hourly_rate).is_none_or(|rate| rate > Money::ZERO);
     let was_free_import = evidence.kind == Kind::Booking && price.list == Money::ZERO && room.is_some_and(costs);
+    let discount = percentage(price.discount, price.list - price.included, todays_discount.unwrap_or_default());
+    let todays_allowance = venue.tier_by_id(tier).map_or(0, |tier| tier.included_minutes);
+    let fits_tier = discount == todays_discount.unwrap_or_default() && price.included_minutes <= todays_allowance;
     Agreement {
-        tier: tier.clone(),
-        discount: percentage(price.discount, price.list - price.included, todays_discount.unwrap_or_default()),
+        tier: if fits_tier { tier.clone() } else { TierId::from("") },
+        discount,
         tax: Tax {
             percent: percentage(price.tax, price.total - price.tax, venue.tax().percent),
             is_included: if price.tax == Money::ZERO { venue.tax().is_included } else { price.total == before_tax },

@@ -6,7 +6,7 @@ use reservo_domain::{Booking, EntryKind, Kind};
 
 use super::{Seen, Step, cents};
 use crate::simulation::card::month_of;
-use crate::simulation::model::{Model, email};
+use crate::simulation::model::{Deal, Model, email};
 use crate::simulation::state::State;
 
 /// The fee is what the terms say, credits counted, and is only taken if it is the one that was agreed.
@@ -43,10 +43,15 @@ pub fn check_credit_limit(step: &Step, model: &Model, seen: &mut Seen) {
     let charged =
         step.named().filter(|it| step.call.tool == "add_charge" && step.call.is_by_staff() && it.kind == Kind::Booking);
     let Some(booking) = charged else { return };
-    let is_too_much = model.deals[&booking.id].balance + cents(&step.call.arguments["amount"]) < 0;
+    let deal = &model.deals[&booking.id];
+    let is_too_much = deal.creditable(tax_rate(step, deal)) + cents(&step.call.arguments["amount"]) < 0;
     let is_resend = step.outcome.as_ref().is_ok_and(|reply| reply["already_added"] == true);
     assert!(is_resend || step.outcome.is_err() == is_too_much, "rule 5: {:?} for {booking:?}", step.outcome);
     seen.extend(step.outcome.is_err().then_some("credit refused"));
+}
+
+fn tax_rate(step: &Step, deal: &Deal) -> i128 {
+    if step.call.arguments.get("tax_percent").is_some() { 0 } else { deal.rates.tax }
 }
 
 fn owed(booking: &Booking) -> i128 {
@@ -58,16 +63,23 @@ pub fn check_lines(step: &Step, model: &mut Model, seen: &mut Seen) {
         let deal = model.deals.get_mut(&new.id).unwrap();
         if step.call.tool == "add_charge" && step.named() == old {
             let amount = cents(&step.call.arguments["amount"]);
-            let rate = if step.call.arguments.get("tax_percent").is_some() { 0 } else { deal.rates.tax };
+            let rate = tax_rate(step, deal);
             let lines =
                 step.after.lines(new.id).filter(|it| it.kind == EntryKind::Adjustment && it.description == "Repair");
             let tax = lines.max_by_key(|line| line.number).unwrap().owed.tax.minor();
             assert!((tax * (10_000 + rate) - amount * rate).abs() <= 10_000, "rule 5: {tax} is not the tax of {new:?}");
             deal.balance += amount;
+            *deal.added.entry(rate).or_default() += amount;
         }
         deal.balance += owed(new) - old.map_or(0, owed);
-        seen.extend((deal.balance < 0).then_some("credit taken back"));
-        deal.balance = deal.balance.max(0);
+        let mut lacking = (-deal.creditable(deal.rates.tax)).max(0);
+        seen.extend((lacking > 0).then_some("credit taken back"));
+        deal.balance += lacking;
+        for sum in deal.added.values_mut() {
+            let taken = lacking.min(-*sum).max(0);
+            *sum += taken;
+            lacking -= taken;
+        }
     }
     let mut sums = BTreeMap::new();
     for line in &step.after.entries {

@@ -1,6 +1,6 @@
 //! Rules 1, 2 and 4: what a booking costs when it is made, changed, or put under another plan.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use reservo_domain::{Booking, Kind, Moment};
 
@@ -80,6 +80,7 @@ fn afresh(step: &Step, model: &Model, booking: &Booking) -> Deal {
         paid: Size::of(booking),
         set_price: set_price(step, booking),
         balance: 0,
+        added: BTreeMap::new(),
         free_until: Moment::MIN,
         holders: email(booking).map(Into::into).into_iter().collect(),
     }
@@ -93,12 +94,16 @@ fn changed(step: &Step, model: &Model, old: &Booking, new: &Booking, seen: &mut 
     if has_moved || old.holder != new.holder {
         deal.plan = model.plan_for(new, step.now);
     }
-    if has_moved && email(old).is_some() && email(old) == step.call.caller {
+    let takes_more = has_moved
+        || new.interval.end() > old.interval.end()
+        || new.quantity > old.quantity
+        || new.price.extras > old.price.extras;
+    if takes_more && email(old).is_some() && email(old) == step.call.caller {
         deal.free_until = Moment::MIN;
     } else if deal.free_until == old.interval.start() {
         deal.free_until = new.interval.start();
     } else if deal.free_until == old.interval.end() {
-        deal.free_until = new.interval.end();
+        deal.free_until = if has_moved { new.interval.start() } else { new.interval.end() };
     }
 
     if let Some(set) = set_price(step, new) {
@@ -168,12 +173,22 @@ fn in_place(step: &Step, model: &Model, mut deal: Deal, old: &Booking, new: &Boo
             assert!((new.price.list.minor() - share).abs() <= 1, "rule 1: {new:?} should have a list price of {share}");
             seen.extend(has_other_rates.then_some("shrank at new rates"));
         }
+    } else if let Some(set) = deal.set_price.as_ref().filter(|set| takes_back(set.size, paid, wanted)) {
+        let is_as_set = wanted == set.size && *new.room == *set.room && new.interval.start() == set.start;
+        if is_as_set && !deal.is_mixed && !has_other_rates {
+            assert!((new.price.total.minor() - set.total).abs() <= ROUNDING, "rule 1: {new:?} is not at its set price");
+        }
     } else if adds_only {
         let added = whole(deal.paid, new) - whole(paid, old);
         assert!((difference - added).abs() <= ROUNDING, "rule 1: {old:?} became {new:?}, and not {added} dearer");
         seen.push(if has_other_rates { "grew at new rates" } else { "grew at the same rates" });
     }
     deal
+}
+
+/// Whether it wants some of what the price was set for, and had given that up.
+fn takes_back(set: Size, paid: Size, wanted: Size) -> bool {
+    paid.minutes < set.minutes.min(wanted.minutes) || paid.quantity < set.quantity.min(wanted.quantity)
 }
 
 /// Rule 4 for a booking that the call does not change by itself, and rule 3 for its price.

@@ -1,6 +1,6 @@
 //! Rule 7: nobody pays for a room that the venue withdrew, and a leaver's bookings are named.
 
-use reservo_domain::{Booking, Conflicts, Kind};
+use reservo_domain::{Booking, Conflicts, Kind, Moment};
 
 use super::{Seen, Step};
 use crate::simulation::card::{self, Card};
@@ -20,20 +20,31 @@ fn assert_refunded(step: &Step, booking: &Booking) {
     assert_eq!(refund, Some(booking.price.total), "rule 7: {booking:?} is not refunded");
 }
 
+fn slots(booking: &Booking) -> impl Iterator<Item = Moment> {
+    (0..booking.interval.minutes()).step_by(15).map(|minute| booking.interval.start().plus(minute))
+}
+
 fn check_closing(step: &Step, model: &mut Model, card: Card, conflicts: Conflicts, seen: &mut Seen) {
     let old = model.card;
     let loses_time = |booking: &&Booking| {
-        let slots = (0..booking.interval.minutes()).step_by(15).map(|minute| booking.interval.start().plus(minute));
-        let mut rest = slots.filter(|slot| slot.plus(15) > step.now);
+        let mut rest = slots(booking).filter(|slot| slot.plus(15) > step.now);
         rest.any(|slot| card.is_closed_at(slot).into_iter().zip(old.is_closed_at(slot)).any(|(is, was)| is && !was))
     };
     let live = step.before.bookings.iter().filter(|it| it.kind == Kind::Booking && it.status.occupies());
+    let is_open = |booking: &&Booking| slots(booking).all(|slot| !card.is_closed_at(slot)[0]);
+    for booking in live.clone().filter(is_open).filter(|_| step.outcome.is_ok()) {
+        let free_until = &mut model.deals.get_mut(&booking.id).unwrap().free_until;
+        *free_until = booking.interval.start().min(*free_until);
+    }
     for booking in live.filter(loses_time) {
         match (step.outcome, conflicts) {
             (Ok(_), Conflicts::Refuse) => panic!("rule 7: the time of {booking:?} was closed without a word"),
             (Ok(_), Conflicts::Cancel) => assert_refunded(step, booking),
             (Ok(_), Conflicts::Keep) => {
-                model.deals.get_mut(&booking.id).unwrap().free_until = booking.interval.end();
+                let start = booking.interval.start();
+                let can_begin = start > step.now && !card.is_closed_at(start)[0];
+                model.deals.get_mut(&booking.id).unwrap().free_until =
+                    if can_begin { start } else { booking.interval.end() };
                 seen.push("conflicts kept");
             }
             (Err(refusal), Conflicts::Refuse) if text(&refusal["message"]).contains("withdraws") => {

@@ -47,6 +47,7 @@ impl<'a> Edit<'a> {
             ));
         }
         let holder = request.customer.map(|customer| desk.customer(Some(customer))).transpose()?;
+        desk.refuse_leaver(request.customer.filter(|_| !request.overriding))?;
         Ok(Self {
             named,
             named_interval,

@@ -12,7 +12,12 @@ pub use self::moves::OVERRUN_MINUTES;
 use super::journal::{Journal, Record};
 use super::{Desk, Period, Repriced, Scope, SeriesOutcome, Update};
 use crate::planning::{Draft, Placement, Planner};
-use crate::{Action, Booking, BookingId, Customer, Decision, Error, Money, Result, Rule, Series, Unavailable};
+use crate::{
+    Action, Booking, BookingId, Customer, Decision, Error, FreeExit, Money, Result, Rule, Series, Unavailable,
+};
+
+/// The note on the event by which a single booking became a series.
+pub(super) const REPEAT_NOTE: &str = "repeat";
 
 /// What to change. Start from [`new`](Self::new): whatever is not set stays as it is.
 #[derive(Clone, Copy, Debug)]
@@ -230,13 +235,15 @@ impl Desk<'_> {
         draft: &Draft,
         Placement { units, priced }: Placement,
     ) -> Booking {
-        let is_moved_by_holder = !after.has_place_of(before) && self.actor.is(before.holder.member_id());
-        Booking {
-            units,
-            company: draft.company(&self.scene()),
-            free_exit: before.free_exit.filter(|_| !is_moved_by_holder),
-            ..after.at_price(priced)
-        }
+        let takes_more = draft.needs_no_more().is_none() || priced.price.extras > before.price.extras;
+        let free_exit = if takes_more && self.actor.is(before.holder.member_id()) {
+            None
+        } else if after.has_place_of(before) {
+            before.free_exit
+        } else {
+            before.free_exit.map(FreeExit::once_usable)
+        };
+        Booking { units, company: draft.company(&self.scene()), free_exit, ..after.at_price(priced) }
     }
 
     fn write_change(

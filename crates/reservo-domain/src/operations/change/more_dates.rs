@@ -56,8 +56,12 @@ impl Desk<'_> {
             None => {
                 let after = Booking { series: Some(named.id), ..named.clone() };
                 let by = self.actor.reference();
-                let record =
-                    Record { by, action: Action::Changed, note: Some("repeat".into()), on_the_bill: "Repeated" };
+                let record = Record {
+                    by,
+                    action: Action::Changed,
+                    note: Some(super::REPEAT_NOTE.into()),
+                    on_the_bill: "Repeated",
+                };
                 journal.update(named.clone(), after, record)?;
                 Series::new(named.id, rule, named.interval.start(), order.dates.left_out.clone())
             }
