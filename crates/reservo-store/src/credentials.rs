@@ -40,7 +40,9 @@ impl CalendarKey {
     }
 }
 
-const SELECT_TOKENS: &str = "SELECT hash, id, email, read_only, created_at FROM tokens JOIN members ON id = member";
+/// Without statistics, PostgreSQL would run a join by comparing each token with each member.
+const SELECT_TOKENS: &str =
+    "SELECT hash, member, (SELECT email FROM members WHERE id = member) AS email, read_only, created_at FROM tokens";
 
 fn token(mut row: Columns) -> Result<TokenRecord> {
     Ok(TokenRecord {

@@ -29,7 +29,7 @@ const OLD_EVENTS: &str = "SELECT at, actor, note, booking, action, room, starts,
 const OLD_CHARGES: &str = "SELECT booking, number, at, room, description, total, tax FROM old_charges \
     WHERE booking > $1 AND booking <= $2 ORDER BY booking, number";
 const TOKENS: &str = "INSERT INTO tokens (hash, member, read_only, created_at) \
-    SELECT hash, id, read_only, created_at FROM old_tokens JOIN members ON members.email = old_tokens.member";
+    SELECT hash, (SELECT id FROM members WHERE email = old_tokens.member), read_only, created_at FROM old_tokens";
 const OLD_TABLES: [&str; 6] = ["members", "tokens", "bookings", "events", "charges", "series"];
 
 pub(super) fn convert(connection: &dyn Connection, report: Report) -> Result<()> {
