@@ -62,9 +62,10 @@ impl Cancelled {
             already_cancelled: false,
         };
         for (booking, cancellation) in each {
+            let fee = booking.fee(cancellation);
             sum.count += 1;
-            sum.refund += booking.price.total - cancellation.credit - booking.fee(cancellation);
-            sum.fee += booking.fee(cancellation);
+            sum.refund += booking.price.total - cancellation.credit - fee;
+            sum.fee += fee;
             sum.included_minutes_returned = sum.included_minutes_returned.saturating_add(cancellation.minutes_returned);
             sum.included_minutes_lost = sum.included_minutes_lost.saturating_add(booking.minutes_lost(cancellation));
         }

@@ -25,15 +25,16 @@ pub(super) fn infer(venue: &Venue, evidence: &Evidence) -> Agreement {
     let Evidence { price, tier, .. } = *evidence;
     let room = venue.room_by_id(evidence.room);
     let own_rate = room.and_then(|room| room.tier_rate(tier));
-    let todays_discount = venue.tier_by_id(tier).filter(|_| own_rate.is_none()).map(|tier| tier.discount);
+    let todays_tier = venue.tier_by_id(tier);
+    let todays_discount = todays_tier.filter(|_| own_rate.is_none()).map_or(Hundredths(0), |tier| tier.discount);
     let before_tax = price.list - price.included - price.discount + price.extras;
     let paid = Size { minutes: evidence.paid_minutes, quantity: evidence.quantity };
     // Only an import had no price in a room that costs something.
     let costs = |room: &Room| own_rate.or(room.hourly_rate).is_none_or(|rate| rate > Money::ZERO);
     let was_free_import = evidence.kind == Kind::Booking && price.list == Money::ZERO && room.is_some_and(costs);
-    let discount = percentage(price.discount, price.list - price.included, todays_discount.unwrap_or_default());
-    let todays_allowance = venue.tier_by_id(tier).map_or(0, |tier| tier.included_minutes);
-    let fits_tier = discount == todays_discount.unwrap_or_default() && price.included_minutes <= todays_allowance;
+    let discount = percentage(price.discount, price.list - price.included, todays_discount);
+    let todays_allowance = todays_tier.map_or(0, |tier| tier.included_minutes);
+    let fits_tier = discount == todays_discount && price.included_minutes <= todays_allowance;
     Agreement {
         tier: if fits_tier { tier.clone() } else { TierId::from("") },
         discount,
