@@ -74,6 +74,12 @@ pub enum Error {
         limit_minutes.saturating_sub(*used_minutes)
     )]
     QuotaExceeded { limit_minutes: u64, used_minutes: u64, monday: Date },
+    #[error(
+        "A member may have {limit} bookings to come, and {} are left. This counts as {wanted}: each desk does, and each \
+         day of a longer booking. Book less, cancel some, or ask the venue's staff.",
+        limit.saturating_sub(*upcoming)
+    )]
+    TooManyUpcoming { limit: u64, upcoming: u64, wanted: u64 },
     #[error("{room} is taken for some or all of that time{}.", if *by_buffer { ", counting the buffer between bookings" } else { "" })]
     RoomTaken {
         room: String,
@@ -86,6 +92,16 @@ pub enum Error {
     NotBooked,
     #[error("{} of {count} dates cannot be had.{}", unavailable.len(), first_failure(unavailable))]
     SeriesUnavailable { count: usize, unavailable: Vec<Unavailable> },
+
+    #[error(
+        "One call may take or free {limit} rooms or desks over all its dates, not {wanted}. Split it into calls with \
+         fewer dates."
+    )]
+    TooMuchAtOnce { wanted: usize, limit: usize },
+    #[error("That time has too many bookings to look through in one call. Ask for fewer dates, or a shorter time.")]
+    TooManyToRead,
+    #[error("There are too many rooms to search for so long a booking. Name a room, or say what it must have.")]
+    TooManyToSearch,
 
     #[error("The total is {total}, not {expected}.")]
     PriceChanged { total: Amount, expected: Amount },
@@ -142,10 +158,11 @@ impl Error {
             Self::TooSoon { .. } => "too_soon",
             Self::TooFarAhead { .. } => "too_far_ahead",
             Self::Closed { .. } => "closed",
-            Self::QuotaExceeded { .. } => "quota_exceeded",
+            Self::QuotaExceeded { .. } | Self::TooManyUpcoming { .. } => "quota_exceeded",
             Self::RoomTaken { .. } => "room_taken",
             Self::NotBooked => "not_booked",
             Self::SeriesUnavailable { .. } => "series_unavailable",
+            Self::TooMuchAtOnce { .. } | Self::TooManyToRead | Self::TooManyToSearch => "too_large",
             Self::PriceChanged { .. } | Self::FeeChanged { .. } => "price_changed",
             Self::FeeNotAccepted { .. } => "fee_not_accepted",
             Self::BookingLocked { .. } => "booking_locked",

@@ -118,7 +118,7 @@ impl Caller {
             let now = fixed_time.unwrap_or_else(|| (caller.backend.clock)());
             let calendar_links = caller.backend.calendar_links.as_ref();
             let desk = transaction.desk(&caller.identity, now);
-            let answer = desk.and_then(|desk| work(&Call { desk: &desk, transaction, calendar_links }));
+            let answer = desk.and_then(|desk| work(&Call { desk: &desk.bounded(), transaction, calendar_links }));
             answer.map_err(|error| Refusal::of(&error, transaction.venue(), now))
         });
         running.await.map_err(Refusal::unavailable)?.ok_or_else(Refusal::panicked)?

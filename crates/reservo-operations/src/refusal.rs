@@ -6,7 +6,7 @@ use reservo_domain::{Error, Moment, Offer, TimeProblem, Venue};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::views::{OfferView, UnavailableView};
+use crate::views::{ConflictsView, OfferView, UnavailableView};
 
 /// Why a call changed nothing. It goes out as the JSON `{error, message, …}`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -53,6 +53,13 @@ impl Refusal {
         self.details.extend(serde_json::to_value(value).ok().map(|value| (key.to_owned(), value)));
         self
     }
+
+    fn with_all(mut self, fields: impl Serialize) -> Self {
+        if let Ok(Value::Object(fields)) = serde_json::to_value(fields) {
+            self.details.extend(fields);
+        }
+        self
+    }
 }
 
 const SEND_AGAIN: &str = "It is safe to send the call again.";
@@ -91,12 +98,9 @@ fn with_details(refusal: Refusal, error: &Error, venue: &Venue, now: Moment) -> 
             refusal.with("near", near)
         }
         Error::Closed { alternatives, .. } => with_now(refusal).with("alternatives", offers(alternatives)),
-        Error::RoomTaken { alternatives, conflicts, .. } if conflicts.is_empty() => {
-            refusal.with("alternatives", offers(alternatives))
+        Error::RoomTaken { alternatives, .. } => {
+            refusal.with("alternatives", offers(alternatives)).with_all(ConflictsView::new(error, ConflictsView::MAX))
         }
-        Error::RoomTaken { alternatives, conflicts, .. } => refusal
-            .with("alternatives", offers(alternatives))
-            .with("conflicts", conflicts.iter().map(ToString::to_string).collect::<Vec<_>>()),
         Error::SeriesUnavailable { unavailable, .. } => refusal.with("unavailable", UnavailableView::all(unavailable)),
         Error::PriceChanged { total, .. } => refusal.with("total", total.to_string()),
         Error::FeeChanged { fee, .. } => refusal.with("fee", fee.to_string()),

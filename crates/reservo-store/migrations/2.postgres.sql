@@ -95,7 +95,8 @@ CREATE TABLE bookings (
     last_event BIGINT NOT NULL,
     sequence BIGINT NOT NULL,
     quota_minutes BIGINT NOT NULL,
-    used_minutes BIGINT NOT NULL
+    used_minutes BIGINT NOT NULL,
+    unit_days BIGINT NOT NULL
 );
 
 CREATE TABLE IF NOT EXISTS holds (

@@ -96,9 +96,10 @@ CREATE TABLE bookings (
     updated_at INTEGER NOT NULL,
     last_event INTEGER NOT NULL,
     sequence INTEGER NOT NULL,
-    -- These two follow from the rest. They are here for the index by member.
+    -- These three follow from the rest. They are here for the index by member.
     quota_minutes INTEGER NOT NULL,
-    used_minutes INTEGER NOT NULL
+    used_minutes INTEGER NOT NULL,
+    unit_days INTEGER NOT NULL
 ) STRICT;
 
 -- The occupancy of each unit, which the guard keeps from overlapping. It is as in format 1, so an upgrade keeps it.

@@ -7,14 +7,14 @@ use reservo_domain::jiff::SignedDuration;
 use reservo_domain::jiff::civil::{Date, DateTime};
 use reservo_domain::{
     Actor, Booking, BookingFilter, BookingId, Books, Closing, Email, Entry, EntryFilter, Event, EventNumber, Interval,
-    Ledger, LedgerError, Member, MemberFilter, MemberId, Month, Occupancy, Origin, OriginFilter, Receipt, RoomTime,
-    Series, Unit, Usage, VisitRevenue,
+    Ledger, LedgerError, MAX_BOOKING_MINUTES, Member, MemberFilter, MemberId, Moment, Month, Occupancy, Origin,
+    OriginFilter, Receipt, RoomTime, Series, Unit, Usage, VisitRevenue,
 };
 
 use crate::Transaction;
 use crate::error::Result;
 use crate::rows::{billing, bookings, events, members, origins};
-use crate::selection::select;
+use crate::selection::{COUNTS, Shelf, select};
 use crate::sql::{Columns, Lookup, Value, Visit, values};
 use crate::tables::{CLOSINGS, ENTRIES, ORIGINS, SERIES};
 
@@ -37,7 +37,7 @@ static OCCUPANCY: LazyLock<Lookup> = LazyLock::new(|| {
         format!(
             "SELECT {} FROM holds WHERE room = {room} AND unit = {unit} AND ends > {from} AND starts < {until} \
              AND starts >= coalesce((SELECT max(starts) FROM holds WHERE room = {room} AND unit = {unit} \
-             AND starts <= {from}), {from}) ORDER BY starts",
+             AND starts <= {from}), {from})",
             bookings::OCCUPANCY_COLUMNS
         )
     };
@@ -46,23 +46,34 @@ static OCCUPANCY: LazyLock<Lookup> = LazyLock::new(|| {
         many: format!(
             "SELECT found.*, place FROM unnest($1::text[], $2::bigint[], $3::bigint[], $4::bigint[]) WITH ORDINALITY \
              AS given (its_room, its_unit, its_from, its_until, place), LATERAL ({} OFFSET 0) AS found \
-             ORDER BY place, starts",
+             LIMIT $5",
             query(["its_room", "its_unit", "its_from", "its_until"])
         ),
     }
 });
 static USAGE: LazyLock<String> = LazyLock::new(|| {
-    format!("SELECT {} FROM bookings WHERE member = $1 AND starts >= $2 AND starts < $3", bookings::USAGE_COLUMNS)
+    let columns = bookings::USAGE_COLUMNS;
+    format!("SELECT {columns} FROM bookings WHERE member = $1 AND starts >= $2 AND starts < $3 AND {COUNTS}")
+});
+static UPCOMING: LazyLock<String> = LazyLock::new(|| {
+    format!(
+        "SELECT CAST(sum(unit_days) AS BIGINT) FROM bookings WHERE member = $1 AND starts >= $2 AND ends + 0 > $3 \
+         AND released_at IS NULL AND {COUNTS}"
+    )
 });
 static BILLS: LazyLock<Lookup> = LazyLock::new(|| by_key(ENTRIES.columns, "entries", ("booking", "bigint"), "number"));
-const EVENT_CHAIN: &str = "WITH RECURSIVE chain (link) AS (SELECT last_event FROM bookings WHERE id = $1 UNION ALL \
-    SELECT (SELECT previous FROM events WHERE number = link) FROM chain WHERE link IS NOT NULL) \
-    SELECT link FROM chain WHERE link IS NOT NULL ORDER BY link";
+const EVENT_CHAIN: &str = "WITH RECURSIVE chain (link, depth) AS ( \
+    SELECT last_event, CAST(1 AS BIGINT) FROM bookings WHERE id = $1 UNION ALL \
+    SELECT (SELECT previous FROM events WHERE number = link), depth + 1 FROM chain WHERE link IS NOT NULL AND depth < $2) \
+    SELECT link FROM chain WHERE link IS NOT NULL AND depth <= $2 ORDER BY link";
 const HIGHEST: &str =
     "SELECT (SELECT max(id) FROM bookings), (SELECT max(number) FROM events), (SELECT max(id) FROM members)";
 
 /// Ids rise by a random step up to this, so that one cannot be guessed from another.
 const MAX_ID_STEP: i64 = 4096;
+
+/// A booking of whole days may be so much longer than they count for.
+const LONGEST_CLOCK_CHANGE_MINUTES: u32 = 24 * 60;
 
 type Answer<T> = std::result::Result<T, LedgerError>;
 
@@ -72,7 +83,8 @@ fn by_key(columns: &str, tables: &str, (key, its_type): (&str, &str), order: &st
         one: format!("SELECT {columns} FROM {tables} WHERE {key} = $1 ORDER BY {order}"),
         many: format!(
             "SELECT found.*, place FROM unnest($1::{its_type}[]) WITH ORDINALITY AS given (its_key, place), \
-             LATERAL (SELECT {columns} FROM {tables} WHERE {key} = its_key OFFSET 0) AS found ORDER BY place, {order}"
+             LATERAL (SELECT {columns} FROM {tables} WHERE {key} = its_key OFFSET 0) AS found \
+             ORDER BY place, {order} LIMIT $2"
         ),
     }
 }
@@ -90,12 +102,12 @@ impl Transaction<'_> {
         Ok(self.reading(|connection| connection.all(sql, parameters, read))?)
     }
 
-    fn each<const N: usize>(&self, lookup: &Lookup, keys: &[[Value; N]], visit: Visit) -> Answer<()> {
+    fn each<const N: usize>(&self, lookup: &Lookup, keys: &[[Value; N]], limit: u32, visit: Visit) -> Answer<()> {
         if keys.is_empty() {
             return Ok(());
         }
         let keys: Vec<&[Value]> = keys.iter().map(|key| key.as_slice()).collect();
-        Ok(self.reading(|connection| connection.look_up(lookup, &keys, visit))?)
+        Ok(self.reading(|connection| connection.look_up(lookup, &keys, limit, visit))?)
     }
 
     fn by_keys<'k, K: Copy + Into<Value<'k>>, T>(
@@ -106,7 +118,7 @@ impl Transaction<'_> {
     ) -> Answer<Vec<T>> {
         let keys: Vec<_> = keys.iter().map(|key| [(*key).into()]).collect();
         let mut found = Vec::new();
-        self.each(lookup, &keys, &mut |_, row| read(row).map(|item| found.push(item)))?;
+        self.each(lookup, &keys, u32::MAX, &mut |_, row| read(row).map(|item| found.push(item)))?;
         Ok(found)
     }
 
@@ -183,7 +195,7 @@ impl Ledger for Transaction<'_> {
         }
         let keys: Vec<_> = ids.iter().map(|id| values![*id]).collect();
         let mut found = Vec::new();
-        self.each(&MEMBERS, &keys, &mut |_, row| members::gather(&mut found, row))?;
+        self.each(&MEMBERS, &keys, u32::MAX, &mut |_, row| members::gather(&mut found, row))?;
         Ok(found)
     }
 
@@ -203,8 +215,18 @@ impl Ledger for Transaction<'_> {
 
     fn bookings(&self, filter: &BookingFilter) -> Answer<Vec<Booking>> {
         let mut found = Vec::new();
-        let mut keep = |row: Columns| bookings::booking(row).map(|booking| found.push(booking));
-        self.reading(|connection| select(connection, &bookings::COLUMNS, filter, &mut keep))?;
+        let mut filter = *filter;
+        for &shelf in Shelf::of(filter.status) {
+            let mut keep = |row: Columns| bookings::booking(row).map(|booking| found.push(booking));
+            self.reading(|connection| select(connection, &bookings::COLUMNS, shelf, &filter, &mut keep))?;
+            found.sort_by_key(|booking| (booking.interval.start(), booking.id));
+            found.truncate(filter.limit as usize);
+            // Once the list is full, the next shelf can add only what starts by its end.
+            if let Some(last) = found.last().filter(|_| found.len() == filter.limit as usize) {
+                let end = last.interval.start().max(filter.window.start()).plus(1).min(filter.window.end());
+                filter.window = Interval::new(filter.window.start(), end).unwrap_or(filter.window);
+            }
+        }
         Ok(found)
     }
 
@@ -235,8 +257,8 @@ impl Ledger for Transaction<'_> {
         self.dated(ENTRIES.columns, filter, order, |row| billing::entry(row).map(&mut *visit))
     }
 
-    fn history(&self, booking: BookingId) -> Answer<Vec<Event>> {
-        let numbers: Vec<EventNumber> = self.all(EVENT_CHAIN, &values![booking], |mut row| row.next())?;
+    fn history(&self, booking: BookingId, limit: u32) -> Answer<Vec<Event>> {
+        let numbers: Vec<EventNumber> = self.all(EVENT_CHAIN, &values![booking, limit], |mut row| row.next())?;
         self.by_keys(&EVENTS, &numbers, events::event)
     }
 
@@ -274,11 +296,14 @@ impl Ledger for Transaction<'_> {
         Ok(BookingId::from_number(booking))
     }
 
-    fn occupancy(&self, units: &[&Unit], window: Interval) -> Answer<Vec<Vec<Occupancy>>> {
+    fn occupancy(&self, units: &[&Unit], window: Interval, limit: u32) -> Answer<Vec<Vec<Occupancy>>> {
         let keys: Vec<_> =
             units.iter().map(|unit| values![&unit.room, unit.number, window.start(), window.end()]).collect();
         let mut found = vec![Vec::new(); units.len()];
-        self.each(&OCCUPANCY, &keys, &mut |unit, row| bookings::occupancy(row).map(|claim| found[unit].push(claim)))?;
+        let mut keep = |unit: usize, row: Columns| bookings::occupancy(row).map(|claim| found[unit].push(claim));
+        self.each(&OCCUPANCY, &keys, limit, &mut keep)?;
+        // Sorting in the query would make PostgreSQL read every row before it applies the limit.
+        found.iter_mut().for_each(|claims| claims.sort_unstable_by_key(|claim| claim.interval));
         Ok(found)
     }
 
@@ -289,10 +314,19 @@ impl Ledger for Transaction<'_> {
         Ok(found)
     }
 
+    fn upcoming(&self, member: MemberId, now: Moment) -> Answer<u64> {
+        let earliest_start = now.minus(MAX_BOOKING_MINUTES + LONGEST_CLOCK_CHANGE_MINUTES);
+        let sums = self.all(&UPCOMING, &values![member, earliest_start, now], |mut row| row.next::<Option<i64>>())?;
+        Ok(sums.into_iter().flatten().map(i64::unsigned_abs).sum())
+    }
+
     fn room_times(&self, window: Interval, visit: &mut dyn FnMut(RoomTime)) -> Answer<()> {
         let filter = BookingFilter { window, ..BookingFilter::ALL };
         let mut read = |row: Columns| bookings::room_time(row).map(|time| time.into_iter().for_each(&mut *visit));
-        Ok(self.reading(|connection| select(connection, bookings::ROOM_TIME_COLUMNS, &filter, &mut read))?)
+        for shelf in [Shelf::Occupying, Shelf::ReleasedInUse] {
+            self.reading(|connection| select(connection, bookings::ROOM_TIME_COLUMNS, shelf, &filter, &mut read))?;
+        }
+        Ok(())
     }
 
     fn revenue(&self, period: Range<DateTime>, visit: VisitRevenue) -> Answer<()> {

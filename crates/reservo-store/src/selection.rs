@@ -11,22 +11,55 @@ use crate::sql::{Columns, Connection, Value, values};
 
 /// The same as in the index `long_bookings`.
 const LONG_MINUTES: u32 = 24 * 60;
+/// The condition of the index `bookings_by_member`. A query must repeat it to the letter to be given that index.
+pub(crate) const COUNTS: &str = "(released_at IS NULL OR quota_minutes > 0 OR used_minutes > 0)";
+
+/// Bookings that share their indexes.
+#[derive(Clone, Copy)]
+pub(crate) enum Shelf {
+    /// They hold their room.
+    Occupying,
+    /// They have given it up.
+    Released,
+    /// They gave it up after their start.
+    ReleasedInUse,
+}
+
+impl Shelf {
+    /// Those on which the bookings with these statuses lie.
+    pub(crate) fn of(status: StatusFilter) -> &'static [Self] {
+        match status {
+            StatusFilter::Confirmed => &[Self::Occupying],
+            StatusFilter::Cancelled => &[Self::Released],
+            StatusFilter::All => &[Self::Occupying, Self::Released],
+        }
+    }
+
+    fn condition(self) -> &'static str {
+        match self {
+            Self::Occupying => "released_at IS NULL",
+            Self::Released => "released_at IS NOT NULL",
+            Self::ReleasedInUse => "released_at IS NOT NULL AND released_at > starts",
+        }
+    }
+}
 
 /// Where a query finds its bookings.
 #[derive(Clone, Copy)]
 enum Range {
     /// In the index by series.
     Series,
-    /// In `long_bookings`: those that start before this.
+    /// In an index of long bookings: those that start before this.
     Long(Moment),
     /// In an index by start: those that start at this or later.
     From(Moment),
 }
 
-/// Visits these columns of the bookings that fit the filter, by start and id.
+/// Visits these columns of the shelf's bookings that fit the filter, its status aside, by start and id.
 pub(crate) fn select(
     connection: &dyn Connection,
     columns: &str,
+    shelf: Shelf,
     filter: &BookingFilter,
     visit: &mut dyn FnMut(Columns) -> Result<()>,
 ) -> Result<()> {
@@ -40,7 +73,7 @@ pub(crate) fn select(
     };
     let mut left = filter.limit;
     for range in ranges {
-        let (sql, parameters) = query(columns, &BookingFilter { limit: left, ..*filter }, *range);
+        let (sql, parameters) = query(columns, shelf, &BookingFilter { limit: left, ..*filter }, *range);
         connection.query(&sql, &parameters, |row| {
             left -= 1;
             visit(row)
@@ -53,12 +86,16 @@ fn after(filter: &BookingFilter) -> (Moment, i64) {
     filter.after.map_or((Moment::MIN, -1), |(start, id)| (start, id.number()))
 }
 
-fn query<'a>(columns: &str, filter: &BookingFilter<'a>, range: Range) -> (String, Vec<Value<'a>>) {
+fn query<'a>(columns: &str, shelf: Shelf, filter: &BookingFilter<'a>, range: Range) -> (String, Vec<Value<'a>>) {
     let (after_start, after_id) = after(filter);
     let mut parameters = Vec::from(values![filter.window.start(), after_start, after_id]);
     let mut sql = format!(
-        "SELECT {columns} FROM bookings WHERE ends > $1 AND (starts + 0 > $2 OR (starts + 0 = $2 AND id + 0 > $3))"
+        "SELECT {columns} FROM bookings WHERE ends > $1 AND (starts + 0 > $2 OR (starts + 0 = $2 AND id + 0 > $3)) AND {}",
+        shelf.condition()
     );
+    if let (Shelf::Occupying, Range::From(_), Some(_)) = (shelf, range, filter.member) {
+        sql.extend([" AND ", COUNTS]);
+    }
     let mut require = |comparison: &str, value: Value<'a>| {
         if !matches!(value, Value::Null) {
             parameters.push(value);
@@ -78,11 +115,6 @@ fn query<'a>(columns: &str, filter: &BookingFilter<'a>, range: Range) -> (String
     require(if is_by_start { "member =" } else { "member + 0 =" }, filter.member.into());
     require(if is_by_start { "room =" } else { "room || '' =" }, filter.room.into());
     require("series =", filter.series.into());
-    match filter.status {
-        StatusFilter::Confirmed => require("status =", "confirmed".into()),
-        StatusFilter::Cancelled => require("status =", "cancelled".into()),
-        StatusFilter::All => {}
-    }
     parameters.push(filter.limit.into());
     let order = if is_by_start { "starts, id" } else { "starts + 0, id + 0" };
     (format!("{sql} ORDER BY {order} LIMIT ${}", parameters.len()), parameters)

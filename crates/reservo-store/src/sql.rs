@@ -29,8 +29,8 @@ pub(crate) type Visit<'a> = &'a mut dyn FnMut(usize, Columns) -> Result<()>;
 pub(crate) struct Lookup {
     /// The query for one key.
     pub one: String,
-    /// PostgreSQL's query for all of them, which saves round trips. Each parameter is an array, and each row ends in
-    /// the place of its key, from 1.
+    /// PostgreSQL's query for all of them, which saves round trips. Each parameter is an array, but for a last
+    /// one that limits the rows. Each row ends in the place of its key, from 1.
     #[cfg_attr(not(feature = "postgres"), expect(dead_code))]
     pub many: String,
 }
@@ -53,8 +53,8 @@ pub(crate) trait Connection: Send {
 
     fn select(&self, sql: &str, parameters: &[Value], visit: &mut dyn FnMut(Columns) -> Result<()>) -> Result<()>;
 
-    /// Runs a query for each list of parameters, in order and in one round trip.
-    fn look_up(&self, lookup: &Lookup, keys: &[&[Value]], visit: Visit) -> Result<()>;
+    /// Runs a query for each list of parameters, in order and in one round trip. It may stop after `limit` rows.
+    fn look_up(&self, lookup: &Lookup, keys: &[&[Value]], limit: u32, visit: Visit) -> Result<()>;
 
     /// Runs a statement before the next query or commit, which may be what reports its failure.
     fn execute(&self, sql: &str, parameters: &[Value]) -> Result<()>;

@@ -121,14 +121,27 @@ impl Connection for Sqlite {
     }
 
     fn select(&self, sql: &str, parameters: &[Value], visit: &mut dyn FnMut(Columns) -> Result<()>) -> Result<()> {
-        visit_rows(&mut *self.prepared(sql)?, parameters, visit)
+        let mut statement = self.prepared(sql)?;
+        let mut rows = statement.query(rusqlite::params_from_iter(parameters))?;
+        while let Some(row) = rows.next()? {
+            visit(Columns::new(row))?;
+        }
+        Ok(())
     }
 
-    fn look_up(&self, lookup: &Lookup, keys: &[&[Value]], visit: Visit) -> Result<()> {
+    fn look_up(&self, lookup: &Lookup, keys: &[&[Value]], limit: u32, visit: Visit) -> Result<()> {
         let mut statement = self.prepared(&lookup.one)?;
-        keys.iter()
-            .enumerate()
-            .try_for_each(|(place, key)| visit_rows(&mut statement, key, &mut |row| visit(place, row)))
+        let mut left = limit;
+        for (place, key) in keys.iter().enumerate() {
+            let mut rows = statement.query(rusqlite::params_from_iter(*key))?;
+            while left > 0
+                && let Some(row) = rows.next()?
+            {
+                left -= 1;
+                visit(place, Columns::new(row))?;
+            }
+        }
+        Ok(())
     }
 
     fn execute(&self, sql: &str, parameters: &[Value]) -> Result<()> {
@@ -170,18 +183,6 @@ impl Connection for Sqlite {
         let verdict: String = self.connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
         if verdict == "ok" { Ok(()) } else { Err(StoreError::Damaged(verdict.replace('\n', " "))) }
     }
-}
-
-fn visit_rows(
-    statement: &mut rusqlite::Statement,
-    parameters: &[Value],
-    visit: &mut dyn FnMut(Columns) -> Result<()>,
-) -> Result<()> {
-    let mut rows = statement.query(rusqlite::params_from_iter(parameters))?;
-    while let Some(row) = rows.next()? {
-        visit(Columns::new(row))?;
-    }
-    Ok(())
 }
 
 impl Row for rusqlite::Row<'_> {

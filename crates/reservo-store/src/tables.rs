@@ -42,7 +42,7 @@ pub(crate) static BOOKINGS: Table = Table::new(
     "id, kind, room, starts, ends, start_offset, end_offset, quantity, member, guest, guest_email, company, status, \
      released_at, refund, credit, minutes_returned, cancelled_with, list, included, discount, extras_price, tax, total, \
      included_minutes, adjustments, free_exit, title, attendees, series, units, extras, terms, agreement, made_at, \
-     updated_at, last_event, sequence, quota_minutes, used_minutes",
+     updated_at, last_event, sequence, quota_minutes, used_minutes, unit_days",
 );
 pub(crate) static HOLDS: Table = Table::new("holds", "room, unit, starts, ends, booking, is_block, through");
 pub(crate) static ORIGINS: Table = Table::new(

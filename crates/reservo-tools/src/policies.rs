@@ -62,6 +62,10 @@ fn tier_facts(venue: &Venue, tier: &Tier) -> Vec<String> {
     }
     let limit = tier.max_minutes_per_week.map(Hundredths::hours);
     facts.extend(limit.map(|hours| format!("At most {hours} hours in a week from Monday to Sunday.")));
+    facts.push(format!(
+        "At most {} bookings to come. Each desk counts, and each day of a longer one.",
+        tier.max_upcoming
+    ));
     facts.push(tier.policy.clone());
     facts
 }

@@ -8,6 +8,7 @@ mod series;
 mod status;
 
 pub use event::{Action, Event, EventNumber, Subject};
+pub(crate) use occupancy::unit_days;
 pub use occupancy::{Occupancy, Occupant, RoomTime, Usage};
 pub use origin::{Origin, Place, Stated};
 pub use series::Series;
@@ -124,7 +125,7 @@ pub struct Booking {
     pub status: Status,
     /// The room that was booked.
     pub room: RoomId,
-    /// What it occupies: some units of its room, or the parts of a joined room.
+    /// What it occupies, in order: some units of its room, or the parts of a joined room.
     pub units: Vec<Unit>,
     /// How many of a room with a `count` it takes, and 1 otherwise.
     pub quantity: u32,

@@ -4,7 +4,7 @@ use jiff::civil::Date;
 
 use super::{Booking, Kind};
 use crate::time::MINUTES_PER_DAY;
-use crate::{BookingId, Interval, MemberId, RoomId, Unit};
+use crate::{BookingId, Interval, LocalTime, MemberId, RoomId, Unit};
 
 /// One booking's claim on one unit. The claims on a unit never overlap.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -84,6 +84,17 @@ impl Booking {
         }
     }
 
+    /// Whether it holds its room, or takes anything from a quota or an allowance.
+    pub fn counts(&self) -> bool {
+        let Usage { quota_minutes, included_minutes, .. } = self.usage();
+        self.status.occupies() || quota_minutes > 0 || included_minutes > 0
+    }
+
+    /// What it counts for under a tier's `max_upcoming`: its quantity, times each 24 hours of it that have begun.
+    pub fn unit_days(&self) -> u32 {
+        unit_days(self.local_start(), self.local_end(), self.quantity)
+    }
+
     /// The time for which it had its room. A block has none, nor has a booking that was cancelled before its start.
     pub fn room_time(&self) -> Option<RoomTime<'_>> {
         let interval = self.used_time().filter(|_| self.kind == Kind::Booking)?;
@@ -94,4 +105,10 @@ impl Booking {
         let end = self.interval.end();
         Interval::new(self.interval.start(), self.status.released_at().map_or(end, |at| at.min(end)))
     }
+}
+
+/// Hours are those on the wall, so that a day of 25 counts as one.
+pub(crate) fn unit_days(start: LocalTime, end: LocalTime, quantity: u32) -> u32 {
+    let minutes = u32::try_from((end.wall_seconds() - start.wall_seconds()) / 60).unwrap_or(0);
+    minutes.div_ceil(MINUTES_PER_DAY).max(1).saturating_mul(quantity)
 }

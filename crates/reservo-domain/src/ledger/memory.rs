@@ -6,7 +6,7 @@ use jiff::civil::{Date, DateTime};
 use super::{BookingFilter, ChangeSet, EntryFilter, Ledger, MemberFilter, OriginFilter, Receipt, Result, VisitRevenue};
 use crate::{
     Actor, Booking, BookingId, Books, Closing, Email, Entry, Event, EventNumber, Interval, LedgerError, Member,
-    MemberId, Month, Occupancy, Origin, RoomTime, Series, Unit, Usage,
+    MemberId, Moment, Month, Occupancy, Origin, RoomTime, Series, Unit, Usage,
 };
 
 /// A ledger that lives in memory, for tests and small programs. Each query looks at every record.
@@ -218,9 +218,10 @@ impl<B: Beneath> Ledger for MemoryLedger<B> {
         Ok(())
     }
 
-    fn history(&self, booking: BookingId) -> Result<Vec<Event>> {
-        let mut events = self.below(|it| it.history(booking))?;
+    fn history(&self, booking: BookingId, limit: u32) -> Result<Vec<Event>> {
+        let mut events = self.below(|it| it.history(booking, limit))?;
         events.extend(self.changes.events.iter().filter(|event| event.booking() == Some(booking)).cloned());
+        events.drain(..events.len().saturating_sub(limit as usize));
         Ok(events)
     }
 
@@ -256,8 +257,9 @@ impl<B: Beneath> Ledger for MemoryLedger<B> {
         Ok(BookingId::from_number(self.last_id.fetch_add(1, Ordering::Relaxed) + 1))
     }
 
-    fn occupancy(&self, units: &[&Unit], window: Interval) -> Result<Vec<Vec<Occupancy>>> {
-        let mut found = self.below(|it| it.occupancy(units, window))?;
+    fn occupancy(&self, units: &[&Unit], window: Interval, limit: u32) -> Result<Vec<Vec<Occupancy>>> {
+        let hidden = self.changes.replaced.values().map(|booking| booking.units.len()).sum();
+        let mut found = self.below(|it| it.occupancy(units, window, raised(limit, hidden)))?;
         found.resize(units.len(), Vec::new());
         let held: Vec<_> = self.changes.bookings.values().filter(|it| it.interval.overlaps(window)).collect();
         for (unit, claims) in units.iter().zip(&mut found) {
@@ -272,9 +274,14 @@ impl<B: Beneath> Ledger for MemoryLedger<B> {
     fn usage(&self, member: MemberId, days: RangeInclusive<Date>) -> Result<Vec<Usage>> {
         let mut found = self.below(|it| it.usage(member, days.clone()))?;
         found.retain(|usage| !self.has_booking(usage.booking));
-        let held = self.changes.bookings.values().filter(|booking| booking.holder.member_id() == Some(member));
-        found.extend(held.map(Booking::usage).filter(|usage| days.contains(&usage.day)));
+        found.extend(super::usage_of(self.changes.bookings.values(), member, &days));
         Ok(found)
+    }
+
+    fn upcoming(&self, member: MemberId, now: Moment) -> Result<u64> {
+        let stored = self.below(|it| it.upcoming(member, now))?;
+        let hidden = super::upcoming_of(self.changes.replaced.values(), member, now);
+        Ok(stored.saturating_sub(hidden) + super::upcoming_of(self.changes.bookings.values(), member, now))
     }
 
     fn room_times(&self, window: Interval, visit: &mut dyn FnMut(RoomTime)) -> Result<()> {

@@ -19,7 +19,7 @@ pub use suite::{Storage, check_ledger};
 
 use crate::{
     Actor, Booking, BookingId, Books, Closing, Email, Entry, Event, EventNumber, Interval, LedgerError, Member,
-    MemberId, Money, Month, Occupancy, Origin, RoomTime, Series, Unit, Usage,
+    MemberId, Moment, Money, Month, Occupancy, Origin, RoomTime, Series, Unit, Usage,
 };
 
 type Result<T> = std::result::Result<T, LedgerError>;
@@ -68,8 +68,8 @@ pub trait Ledger {
     /// Visits the entries that the filter admits, in their [`order`](Entry::order).
     fn entries(&self, filter: &EntryFilter, visit: &mut dyn FnMut(Entry)) -> Result<()>;
 
-    /// One booking's events, oldest first.
-    fn history(&self, booking: BookingId) -> Result<Vec<Event>>;
+    /// Up to so many of one booking's latest events, oldest first.
+    fn history(&self, booking: BookingId, limit: u32) -> Result<Vec<Event>>;
 
     /// Up to so many of the events with a higher number than this, oldest first.
     fn events(&self, after: EventNumber, limit: u32) -> Result<Vec<Event>>;
@@ -87,8 +87,11 @@ pub trait Ledger {
     fn fresh_id(&self) -> Result<BookingId>;
 
     /// For each unit, the claims on it that overlap the window, by start.
-    fn occupancy(&self, units: &[&Unit], window: Interval) -> Result<Vec<Vec<Occupancy>>> {
-        let bookings = self.bookings(&BookingFilter { window, ..BookingFilter::ALL })?;
+    ///
+    /// A ledger may stop once it has `limit` claims in all, so an answer with that many may lack any others.
+    fn occupancy(&self, units: &[&Unit], window: Interval, _limit: u32) -> Result<Vec<Vec<Occupancy>>> {
+        let bookings =
+            self.bookings(&BookingFilter { window, status: StatusFilter::Confirmed, ..BookingFilter::ALL })?;
         let claims_on = |unit: &&Unit| {
             let claims = bookings.iter().flat_map(Booking::occupancy);
             claims.filter(|(claimed, _)| claimed == unit).map(|(_, claim)| claim).collect()
@@ -96,10 +99,17 @@ pub trait Ledger {
         Ok(units.iter().map(claims_on).collect())
     }
 
-    /// What each of the member's bookings that start on these local dates uses, in any order.
+    /// What each of the member's bookings that start on these local dates uses, in any order. Only those that
+    /// [`count`](Booking::counts) are given.
     fn usage(&self, member: MemberId, days: RangeInclusive<Date>) -> Result<Vec<Usage>> {
         let filter = BookingFilter { window: Interval::anywhere_on(&days), member: Some(member), ..BookingFilter::ALL };
-        Ok(self.bookings(&filter)?.iter().map(Booking::usage).filter(|usage| days.contains(&usage.day)).collect())
+        Ok(usage_of(&self.bookings(&filter)?, member, &days).collect())
+    }
+
+    /// The sum of the [`unit_days`](Booking::unit_days) of the member's bookings that hold their room and are not over.
+    fn upcoming(&self, member: MemberId, now: Moment) -> Result<u64> {
+        let filter = BookingFilter { window: Interval::since(now), member: Some(member), ..BookingFilter::ALL };
+        Ok(upcoming_of(&self.bookings(&filter)?, member, now))
     }
 
     /// Visits the [`room_time`](Booking::room_time) of each booking that overlaps the window, in any order.
@@ -112,6 +122,21 @@ pub trait Ledger {
     fn revenue(&self, period: Range<DateTime>, visit: VisitRevenue) -> Result<()> {
         revenue_of(self, period, visit)
     }
+}
+
+fn usage_of<'b>(
+    bookings: impl IntoIterator<Item = &'b Booking>,
+    member: MemberId,
+    days: &RangeInclusive<Date>,
+) -> impl Iterator<Item = Usage> {
+    let own =
+        bookings.into_iter().filter(move |booking| booking.holder.member_id() == Some(member) && booking.counts());
+    own.map(Booking::usage).filter(|usage| days.contains(&usage.day))
+}
+
+fn upcoming_of<'b>(bookings: impl IntoIterator<Item = &'b Booking>, member: MemberId, now: Moment) -> u64 {
+    let own = bookings.into_iter().filter(|booking| booking.holder.member_id() == Some(member) && booking.is_live(now));
+    own.map(|booking| u64::from(booking.unit_days())).sum()
 }
 
 fn room_times_of(ledger: &(impl Ledger + ?Sized), window: Interval, visit: &mut dyn FnMut(RoomTime)) -> Result<()> {

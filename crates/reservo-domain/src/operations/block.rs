@@ -4,7 +4,7 @@ use jiff::civil::Date;
 
 use super::journal::Journal;
 use super::{Booked, Desk, Period};
-use crate::planning::{Draft, Planner};
+use crate::planning::Draft;
 use crate::{Customer, Decision, Kind, Result, Rule, Staff, text};
 
 /// What to take out of use. Start from [`new`](Self::new), and set what else is needed.
@@ -45,7 +45,7 @@ impl Desk<'_> {
         let title = text::clean("title", request.title)?;
         let draft = Draft::new(Kind::Block, room, request.period.interval(self.venue.zone())?, Customer::Guest(None));
         let order = self.order(draft, title, request.repeat, request.except)?;
-        let mut planner = Planner::new(self.scene(), [room], order.dates.span(), draft.customer)?;
+        let mut planner = self.planner_of(&order)?;
         if let Some(earlier) = self.booked_before(&mut planner, &order)? {
             return Ok(Decision::unchanged(earlier));
         }
@@ -53,6 +53,7 @@ impl Desk<'_> {
         let times = order.dates.intervals().filter(|_| request.cancel_conflicts);
         let claims = times.flat_map(|time| planner.timetable.claims_on(room, time));
         let ids: BTreeSet<_> = claims.filter(|it| it.kind == Kind::Booking).filter_map(|it| it.booking).collect();
+        self.bounds.check_units(ids.iter().map(|_| 1))?;
         let mut in_the_way = self.ledger().bookings_by_id(&Vec::from_iter(ids))?;
         in_the_way.iter().for_each(|booking| planner.timetable.vacate(booking));
         let outcome = self.accept(planner.decide_dates(&draft, &order.dates.each), &order, request.skip_unavailable)?;

@@ -2,6 +2,7 @@ use jiff::civil::Date;
 
 use super::change::REPEAT_NOTE;
 use super::journal::Journal;
+use super::listing::MAX_HISTORY;
 use super::request::{self, Checked};
 use super::{Desk, Period};
 use crate::planning::{Dates, Draft, Outcome, Planner, Rates};
@@ -141,7 +142,7 @@ impl Desk<'_> {
         let title = text::clean("title", request.title)?;
         let draft = resolved.draft(request.period.interval(self.venue.zone())?);
         let order = self.order(draft, title, request.repeat, request.except)?;
-        let mut planner = Planner::new(self.scene(), [draft.room], order.dates.span(), draft.customer)?;
+        let mut planner = self.planner_of(&order)?;
         if let Some(earlier) = self.booked_before(&mut planner, &order)? {
             return Ok(Decision::unchanged(earlier));
         }
@@ -180,6 +181,12 @@ impl Desk<'_> {
         except: &'o [Date],
     ) -> Result<Order<'o>> {
         Ok(Order { dates: Dates::new(&self.scene(), &draft, rule, except)?, draft, title, rule, except })
+    }
+
+    /// A planner for the order's dates, unless they are too much for one call.
+    pub(super) fn planner_of<'p>(&'p self, Order { draft, dates, .. }: &Order<'p>) -> Result<Planner<'p>> {
+        self.bounds.check_units(dates.each.iter().map(|_| draft.units_needed()))?;
+        Planner::new(self.scene(), [draft.room], dates.span(), draft.customer)
     }
 
     /// The outcome, if it may be booked as it is.
@@ -268,7 +275,7 @@ impl Desk<'_> {
             matches!(event.subject, Subject::Booking { action: Action::Changed, .. })
                 && event.note.as_deref() == Some(REPEAT_NOTE)
         };
-        Ok(series == booking.id && self.ledger().history(series)?.iter().any(is_first_repeat))
+        Ok(series == booking.id && self.ledger().history(series, MAX_HISTORY)?.iter().any(is_first_repeat))
     }
 
     /// Each date of the order that none of these bookings holds, with what stands in its way now.

@@ -1,12 +1,20 @@
 //! What a subscribed calendar shows.
 
-use super::{Busy, Desk};
-use crate::{Booking, Interval, Kind, Result, Room, StatusFilter};
+use super::schedule::holders;
+use super::{Busy, Desk, Mark};
+use crate::planning::{Timetable, ever_shorter, first_that_fits};
+use crate::{Booking, BookingFilter, Error, Interval, Kind, Result, Room, StatusFilter};
 
-/// A calendar during a window, as far as the caller may see it.
-#[derive(Clone, Debug, Default)]
+/// A calendar that would have more bookings covers less time.
+const MAX_BOOKINGS: u32 = 5000;
+
+/// A calendar, as far as the caller may see it.
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Calendar {
+    /// The time that it covers. If the window has more than 5,000 bookings, this leaves out the days before today,
+    /// and ends as much earlier as it must.
+    pub window: Interval,
     /// The bookings that the caller may see, by start.
     pub bookings: Vec<Booking>,
     /// The other times at which the room is taken, by start. A room with a `count` is taken when none of it is left.
@@ -16,14 +24,34 @@ pub struct Calendar {
 impl Desk<'_> {
     /// The calling member's own confirmed bookings.
     pub fn own_calendar(&self, window: Interval) -> Result<Calendar> {
-        let own = self.actor.member().map(|member| self.stream(window, StatusFilter::Confirmed, Some(member.id)));
-        Ok(Calendar { bookings: own.into_iter().flatten().collect::<Result<_>>()?, busy: Vec::new() })
+        let member = Some(self.own_member()?.id);
+        self.calendar(window, |window| {
+            let status = StatusFilter::Confirmed;
+            let filter = BookingFilter { window, member, status, limit: MAX_BOOKINGS + 1, ..BookingFilter::ALL };
+            let bookings = self.ledger().bookings(&filter)?;
+            check_count(bookings.len())?;
+            Ok(Calendar { window, bookings, busy: Vec::new() })
+        })
     }
 
     /// All that occupies a room. It tells a member no more than the [`schedule`](Self::schedule) does.
     pub fn room_calendar(&self, room: &Room, window: Interval) -> Result<Calendar> {
-        let all: Vec<_> = self.schedule(&[room], window)?.into_iter().flat_map(|schedule| schedule.busy).collect();
-        let (seen, mut busy): (Vec<_>, Vec<_>) = all.into_iter().partition(|busy| busy.booking.is_some());
+        self.refuse_visitors()?;
+        self.calendar(window, |window| self.whole_room_calendar(room, window))
+    }
+
+    fn calendar(&self, window: Interval, read: impl Fn(Interval) -> Result<Calendar>) -> Result<Calendar> {
+        let zone = self.venue.zone();
+        let from_today = window.intersect(Interval::since(zone.start_of(zone.date(self.now))));
+        first_that_fits([window].into_iter().chain(ever_shorter(from_today.unwrap_or(window))).map(read))
+    }
+
+    fn whole_room_calendar(&self, room: &Room, window: Interval) -> Result<Calendar> {
+        let timetable = Timetable::read(&self.scene().reading_at_most(4 * MAX_BOOKINGS), [room], window)?;
+        let holders = holders(&timetable, room, window);
+        check_count(holders.len())?;
+        let all = self.busy_in(&[(room, holders)])?.into_iter().flatten();
+        let (seen, mut busy): (Vec<_>, Vec<_>) = all.partition(|busy| busy.booking.is_some());
         if let Some(count) = room.count.filter(|_| !busy.is_empty()) {
             let desks = seen.iter().chain(&busy).filter(|busy| busy.kind == Kind::Booking);
             let taken = Interval::coverage(desks.flat_map(|busy| busy.units.iter().map(|_| busy.interval)));
@@ -35,9 +63,14 @@ impl Desk<'_> {
                 units: Vec::new(),
                 name: None,
                 booking: None,
+                mark: Mark { start: interval.start(), unit: 0 },
             }));
             busy.sort_by_key(|busy| busy.interval);
         }
-        Ok(Calendar { bookings: seen.into_iter().filter_map(|busy| busy.booking).collect(), busy })
+        Ok(Calendar { window, bookings: seen.into_iter().filter_map(|busy| busy.booking).collect(), busy })
     }
+}
+
+fn check_count(bookings: usize) -> Result<()> {
+    if bookings > MAX_BOOKINGS as usize { Err(Error::TooManyToRead) } else { Ok(()) }
 }

@@ -93,6 +93,7 @@ impl Desk<'_> {
         if targets.is_empty() {
             return self.cancelled_before(named, request.scope).map(Decision::unchanged);
         }
+        self.bounds.check_units(targets.iter().map(|booking| booking.units.len()))?;
         if !request.waive_fee {
             targets.iter().try_for_each(|booking| self.check_clock(booking))?;
         }

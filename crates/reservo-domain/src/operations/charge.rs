@@ -1,5 +1,6 @@
 use super::Desk;
 use super::journal::Journal;
+use super::listing::MAX_HISTORY;
 use crate::billing::Bill;
 use crate::{
     Action, BookingId, Decision, Entry, EntryKind, Error, Hundredths, Kind, LocalTime, Money, Owed, Result, Staff,
@@ -92,7 +93,7 @@ impl Desk<'_> {
     }
 
     fn was_just_charged(&self, booking: BookingId) -> Result<bool> {
-        let mut history = self.ledger().history(booking)?.into_iter();
+        let mut history = self.ledger().history(booking, MAX_HISTORY)?.into_iter();
         let last = history.rfind(|event| matches!(event.subject, Subject::Booking { action: Action::Charged, .. }));
         Ok(last.is_some_and(|event| self.now <= event.at.plus(RESEND_MINUTES)))
     }

@@ -8,6 +8,8 @@ use crate::{
 
 /// How many bookings a long list reads at a time.
 const PAGE: u32 = 1000;
+/// How many of a booking's latest events are read.
+pub(super) const MAX_HISTORY: u32 = 100;
 
 /// Which bookings to list. Members get only their own.
 #[derive(Clone, Copy, Debug, Default)]
@@ -38,14 +40,20 @@ pub struct Page<T> {
     pub items: Vec<T>,
     /// Where the next page starts, if there is one.
     pub next_cursor: Option<String>,
+    cursor_after: fn(&T) -> String,
 }
 
 impl<T> Page<T> {
     /// From a list that was read with one item more than the limit.
-    pub(super) fn cut(mut items: Vec<T>, limit: u32, cursor_after: impl Fn(&T) -> String) -> Self {
+    pub(super) fn cut(mut items: Vec<T>, limit: u32, cursor_after: fn(&T) -> String) -> Self {
         let has_more = items.len() > limit as usize;
         items.truncate(limit as usize);
-        Self { next_cursor: items.last().filter(|_| has_more).map(cursor_after), items }
+        Self { next_cursor: items.last().filter(|_| has_more).map(cursor_after), items, cursor_after }
+    }
+
+    /// The cursor of the page that starts after this item, for whoever shows only the items up to it.
+    pub fn cursor_after(&self, item: &T) -> String {
+        (self.cursor_after)(item)
     }
 
     /// From a whole list, where each item has a key of its own.
@@ -55,7 +63,7 @@ impl<T> Page<T> {
     /// If the limit is out of range, or no item has the cursor as its key.
     pub fn of(
         mut all: Vec<T>,
-        key: fn(&T) -> &str,
+        key: fn(&T) -> String,
         cursor: Option<&str>,
         limit: Option<u32>,
         default_limit: u32,
@@ -63,7 +71,7 @@ impl<T> Page<T> {
         if let Some(cursor) = cursor {
             all.drain(..=all.iter().position(|item| key(item) == cursor).ok_or_else(bad_cursor)?);
         }
-        Ok(Self::cut(all, request::limit(limit, default_limit)?, |item| key(item).to_owned()))
+        Ok(Self::cut(all, request::limit(limit, default_limit)?, key))
     }
 }
 
@@ -79,8 +87,11 @@ pub struct Details {
     pub booking: Booking,
     /// What cancelling it alone would do, if it can be cancelled.
     pub if_cancelled_now: Option<Cancelled>,
-    /// What happened to it, oldest first. To a member, whatever other people did was done by the front desk.
+    /// The last 100 things that happened to it, oldest first. To a member, whatever other people did was done by the
+    /// front desk.
     pub history: Vec<Event>,
+    /// Whether more happened before those.
+    pub has_earlier_history: bool,
 }
 
 impl Desk<'_> {
@@ -147,7 +158,8 @@ impl Desk<'_> {
     /// [`Error::UnknownBooking`] unless the caller may see it.
     pub fn details(&self, id: BookingId) -> Result<Details> {
         let booking = self.booking(id)?;
-        let mut history = self.ledger().history(booking.id)?;
+        let mut history = self.ledger().history(booking.id, MAX_HISTORY + 1)?;
+        let has_earlier_history = history.drain(..history.len().saturating_sub(MAX_HISTORY as usize)).count() > 0;
         for event in &mut history {
             if event.by.member().is_some_and(|member| !self.actor.may_act_for(Some(member.id))) {
                 event.by = Actor::FrontDesk;
@@ -155,6 +167,6 @@ impl Desk<'_> {
         }
         let if_cancelled_now = (booking.is_live(self.now))
             .then(|| Cancelled::sum(booking.clone(), [(&booking, booking.cancellation_by_terms(self.now))]));
-        Ok(Details { booking, if_cancelled_now, history })
+        Ok(Details { booking, if_cancelled_now, history, has_earlier_history })
     }
 }

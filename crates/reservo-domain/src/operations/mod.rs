@@ -43,12 +43,12 @@ pub use quote::{ChangeQuote, Quote};
 pub use report::{Report, RoomUse};
 pub use request::{Period, Scope, Update};
 pub use save_member::{MemberUpdate, Saved};
-pub use schedule::{Busy, RoomSchedule};
+pub use schedule::{Busy, Mark, RoomSchedule};
 pub use search::SearchRequest;
 pub use sharing::Repriced;
 
 use crate::billing::Today;
-use crate::planning::Scene;
+use crate::planning::{Bounds, Scene};
 use crate::{
     Actor, Booking, BookingId, Books, Error, Identity, Ledger, LocalTime, Member, MemoryLedger, Moment, Month, Result,
     Staff, Venue,
@@ -69,6 +69,7 @@ pub struct Desk<'a> {
     actor: Actor<Member>,
     now: Moment,
     open_month: Month,
+    bounds: Bounds,
     /// The call has a `request_id` that is new, so it is not compared with earlier calls.
     is_new_wish: bool,
 }
@@ -82,8 +83,16 @@ impl<'a> Desk<'a> {
     pub fn open(venue: &'a Venue, ledger: &'a dyn Ledger, identity: &Identity, now: Moment) -> Result<Self> {
         let books = ledger.books()?;
         let open_month = Books::open_month_on(books.as_ref(), venue.zone().date(now));
-        let mut desk =
-            Self { venue, stored: ledger, settled: None, actor: Actor::System, now, open_month, is_new_wish: false };
+        let mut desk = Self {
+            venue,
+            stored: ledger,
+            settled: None,
+            actor: Actor::System,
+            now,
+            open_month,
+            bounds: Bounds::NONE,
+            is_new_wish: false,
+        };
         desk.settled = desk.what_is_due(books)?.map(|changes| Rc::new(MemoryLedger::over(ledger, changes)));
         desk.actor = match identity {
             Identity::FrontDesk => Actor::FrontDesk,
@@ -94,6 +103,12 @@ impl<'a> Desk<'a> {
             }
         };
         Ok(desk)
+    }
+
+    /// Makes it refuse any request that would hold other callers up for long, with an error whose code is `too_large`.
+    /// Staff may ask for ten times as much as members.
+    pub fn bounded(self) -> Self {
+        Self { bounds: if self.is_staff() { Bounds::STAFF } else { Bounds::MEMBER }, ..self }
     }
 
     /// The rules that it applies.
@@ -142,7 +157,13 @@ impl<'a> Desk<'a> {
     }
 
     fn scene(&self) -> Scene<'_> {
-        Scene { venue: self.venue, ledger: self.ledger(), now: self.now, open_month: self.open_month }
+        Scene {
+            venue: self.venue,
+            ledger: self.ledger(),
+            now: self.now,
+            open_month: self.open_month,
+            bounds: self.bounds,
+        }
     }
 
     fn local(&self, moment: Moment) -> LocalTime {

@@ -1,5 +1,7 @@
 //! What several requests have in common, and how it is checked.
 
+use std::collections::BTreeSet;
+
 use super::Desk;
 use crate::planning::Draft;
 use crate::{
@@ -151,14 +153,19 @@ impl Desk<'_> {
         if ids.len() > 100 {
             return Err(Error::argument("extras", "may have at most 100 entries"));
         }
-        let is = |known: &str, given: &str| text::name_key(known) == text::name_key(given);
-        if let Some(unknown) = ids.iter().find(|id| !known.iter().any(|extra| is(&extra.id, id))) {
+        let mut places = BTreeSet::new();
+        let keys: Vec<_> = known.iter().filter(|_| !ids.is_empty()).map(|extra| text::name_key(&extra.id)).collect();
+        for id in ids {
+            let key = text::name_key(id);
+            if let Some(place) = keys.iter().position(|known| *known == key) {
+                places.insert(place);
+                continue;
+            }
             let offered = known.iter().map(|extra| &*extra.id).collect::<Vec<_>>().join(", ");
-            let problem =
-                format!("has \"{}\", which the venue does not offer. It offers: [{offered}]", text::echo(unknown));
+            let problem = format!("has \"{}\", which the venue does not offer. It offers: [{offered}]", text::echo(id));
             return Err(Error::argument("extras", problem));
         }
-        let chosen = || known.iter().filter(|extra| ids.iter().any(|id| is(&extra.id, id)));
+        let chosen = || places.iter().map(|place| &known[*place]);
         match chosen().find(|extra| extra.per == Per::Attendee && attendees.is_none()) {
             Some(extra) => {
                 Err(Error::argument("attendees", format!("is required, as {} is priced by the head", extra.id)))
@@ -207,10 +214,12 @@ impl Desk<'_> {
     /// Adds alternatives to a refusal that has them, and hides the bookings that the caller may not see.
     pub(super) fn explain(&self, mut refusal: Error, draft: &Draft) -> Result<Error> {
         if let Error::RoomTaken { conflicts, .. } = &mut refusal
-            && !self.is_staff()
+            && let Some(member) = self.actor.member().filter(|_| !self.is_staff())
         {
-            let in_the_way = self.ledger().bookings_by_id(conflicts)?;
-            *conflicts = in_the_way.iter().filter(|booking| self.may_see(booking)).map(|booking| booking.id).collect();
+            let reach = self.venue.longest_buffer_minutes();
+            let own = self.scene().held_by(member.id, draft.interval.widened(reach, reach))?;
+            let own = BTreeSet::from_iter(own.iter().map(|booking| booking.id));
+            conflicts.retain(|id| own.contains(id));
         }
         if let Error::RoomTaken { alternatives, .. } | Error::Closed { alternatives, .. } = &mut refusal
             && draft.kind == Kind::Booking

@@ -10,7 +10,7 @@ use super::{Desk, Repriced, Update};
 use crate::pricing::Tariff;
 use crate::{
     Booking, BookingFilter, Decision, Email, EntryFilter, Error, Interval, Ledger, Member, MemberId, Moment, Month,
-    Plan, Plans, Result, Role, Staff, Subject, Tier, Venue,
+    Plan, Plans, Result, Role, Staff, StatusFilter, Subject, Tier, Venue,
 };
 
 /// A member to create or update. Start from [`new`](Self::new): whatever is not set stays, or gets its default.
@@ -249,7 +249,14 @@ impl Journal<'_> {
     fn open_months_of(&self, member: MemberId) -> Result<BTreeSet<Month>> {
         let open_month = self.desk.open_month;
         let usage = self.ledger.usage(member, open_month.first()..=Date::MAX)?;
-        Ok(usage.iter().map(|usage| Month::of(usage.day)).chain([open_month]).collect())
+        let mut months = BTreeSet::from_iter(usage.iter().map(|usage| Month::of(usage.day)).chain([open_month]));
+        // A cancelled booking may use nothing, and still have a fee on the bill.
+        let window = Interval::anywhere_on(&(open_month.next().first()..=Date::MAX));
+        let filter =
+            BookingFilter { window, member: Some(member), status: StatusFilter::Cancelled, ..BookingFilter::ALL };
+        months
+            .extend(self.ledger.bookings(&filter)?.iter().map(|booking| booking.local_start().month().max(open_month)));
+        Ok(months)
     }
 
     /// A name is no amount, so a month that is still open is billed under one name, and the right one.

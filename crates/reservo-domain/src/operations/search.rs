@@ -3,7 +3,7 @@
 use super::{Desk, request};
 use crate::planning::{MAX_BLOCK_MINUTES, Search};
 use crate::time::DailyHours;
-use crate::{Customer, Error, Found, Interval, MAX_BOOKING_MINUTES, Member, Moment, Result, Room, Weekly};
+use crate::{Customer, Error, Found, Interval, MAX_BOOKING_MINUTES, Member, Moment, Result, Room, Weekly, text};
 
 /// What to look for. Start from [`new`](Self::new), and set what else is needed.
 #[derive(Clone, Copy, Debug)]
@@ -57,11 +57,12 @@ impl<'a> Desk<'a> {
         if amenities.len() > 50 {
             return Err(Error::argument("amenities", "may have at most 50 entries"));
         }
+        let amenities: Vec<_> = amenities.iter().map(|amenity| text::search_key(amenity)).collect();
         Ok(self
             .venue
             .rooms()
             .iter()
-            .filter(|room| room.capacity >= attendees && room.has_amenities(amenities))
+            .filter(|room| room.capacity >= attendees && room.has_amenities(&amenities))
             .collect())
     }
 
@@ -78,7 +79,7 @@ impl<'a> Desk<'a> {
         let to = request.to.unwrap_or_else(|| self.venue.zone().days_later(from, 14));
         self.window(from, to, Some(366))?;
         match Interval::new(from.max(self.current_slot()), to) {
-            Some(window) => Ok(search.run(window)?),
+            Some(window) => search.run(window),
             None => Err(Error::InThePast { given: self.local(to), earliest: self.local(self.current_slot()) }),
         }
     }

@@ -51,8 +51,11 @@ impl Journal<'_> {
     pub(super) fn share_minutes(&mut self) -> Result<()> {
         let has_allowances = self.desk.venue.tiers().iter().any(|tier| tier.included_minutes > 0);
         while let Some((member, month)) = self.unshared.pop_first() {
-            if has_allowances {
-                self.revise_month(member, month, |_| Ok(()))?;
+            if has_allowances && month >= self.desk.open_month {
+                // A booking that does not count can neither have minutes nor get any, so it is not read.
+                let ids = Vec::from_iter(self.ledger.usage(member, month.days())?.iter().map(|usage| usage.booking));
+                self.revise(self.ledger.bookings_by_id(&ids)?, |_| Ok(()))?;
+                self.unshared.remove(&(member, month));
             }
         }
         Ok(())
@@ -73,6 +76,12 @@ impl Journal<'_> {
             BookingFilter { window: Interval::anywhere_on(&month.days()), member: Some(member), ..BookingFilter::ALL };
         let mut stored = self.ledger.bookings(&filter)?;
         stored.retain(|booking| booking.local_start().month() == month);
+        self.revise(stored, amend)?;
+        self.unshared.remove(&(member, month));
+        Ok(())
+    }
+
+    fn revise(&mut self, mut stored: Vec<Booking>, amend: impl FnOnce(&mut [Booking]) -> Result<()>) -> Result<()> {
         stored.sort_by_key(|booking| booking.id);
         let mut revised = stored.clone();
         amend(&mut revised)?;
@@ -80,7 +89,6 @@ impl Journal<'_> {
         for (before, after) in stored.into_iter().zip(revised).filter(|(before, after)| before != after) {
             self.record_revision(before, after)?;
         }
-        self.unshared.remove(&(member, month));
         Ok(())
     }
 

@@ -50,7 +50,8 @@ impl Planner<'_> {
             self.check_horizon(draft, tier)?;
         }
         self.check_open(draft)?;
-        self.check_quota(draft, tier)
+        self.check_quota(draft, tier)?;
+        self.check_upcoming(draft, tier)
     }
 
     /// A booking that keeps its place or gives some up is not held to rules that it once passed.
@@ -76,6 +77,7 @@ impl Planner<'_> {
             self.check_active(draft)?;
             check_tier(draft, tier)?;
             self.check_quota(draft, tier)?;
+            self.check_upcoming(draft, tier)?;
         }
         Ok(())
     }
@@ -145,12 +147,22 @@ impl Planner<'_> {
         require(used_minutes + wanted <= limit_minutes, || Error::QuotaExceeded { limit_minutes, used_minutes, monday })
     }
 
+    /// A member who is past the cap, as after staff's `override`, can still move what they have.
+    fn check_upcoming(&self, draft: &Draft, tier: &Tier) -> Result<()> {
+        let Some(member) = draft.customer.member() else { return Ok(()) };
+        let limit = u64::from(tier.max_upcoming);
+        let upcoming = self.meter.upcoming(member.id);
+        let wanted = u64::from(draft.unit_days(&self.scene));
+        let had = draft.replacing.filter(|_| !draft.has_new_holder()).map_or(0, |old| old.unit_days().into());
+        require(wanted <= had || upcoming + wanted <= limit, || Error::TooManyUpcoming { limit, upcoming, wanted })
+    }
+
     /// The units that it already has where they are free, and otherwise the lowest.
     fn find_units(&self, draft: &Draft) -> Result<Vec<Unit>> {
         let room = draft.room;
         let in_the_way = |unit| self.timetable.obstacles(unit, draft.kind, draft.interval).map(|(claim, _)| claim);
-        let needed = if draft.kind == Kind::Block { room.units.len() } else { room.units_needed(draft.quantity) };
-        let is_own = |unit: &Unit| draft.replacing.is_some_and(|old| old.units.contains(unit));
+        let needed = draft.units_needed();
+        let is_own = |unit: &Unit| draft.replacing.is_some_and(|old| old.units.binary_search(unit).is_ok());
         let by_preference =
             room.units.iter().filter(|it| is_own(&it.0)).chain(room.units.iter().filter(|it| !is_own(&it.0)));
         let free = by_preference.filter(|unit| in_the_way(unit).next().is_none());

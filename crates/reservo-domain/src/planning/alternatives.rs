@@ -1,30 +1,36 @@
 //! What to offer in place of a room that is taken or closed.
 
 use super::openings::Openings;
-use super::{Draft, Planner, Rates, Scene};
+use super::{Draft, Planner, Rates, Scene, first_that_fits, if_it_fits};
 use crate::time::MINUTES_PER_DAY;
-use crate::{Interval, LedgerError, Moment, Offer, Room};
+use crate::{Interval, Moment, Offer, Result, Room};
 
 const MAX_ALTERNATIVES: usize = 5;
 /// How many alternatives are other rooms, if the same room has enough other times.
 const OTHER_ROOMS: usize = 3;
-const NEARBY_MINUTES: u32 = 7 * MINUTES_PER_DAY;
+/// How far from the wanted time others are looked for. The second is for a room with too many bookings to read.
+const NEARBY_MINUTES: [u32; 2] = [7 * MINUTES_PER_DAY, MINUTES_PER_DAY];
+/// Alternatives are a courtesy, so they look at no more other units than this, and read few claims.
+const MAX_OTHER_UNITS: usize = 1000;
+const MAX_CLAIMS: u32 = 10_000;
 
-type Offers = Result<Vec<Offer>, LedgerError>;
+type Offers = Result<Vec<Offer>>;
 
 impl<'a> Scene<'a> {
     /// Up to five bookings like the draft that its customer could have under the venue's own rules.
     pub(crate) fn alternatives(self, draft: &Draft<'a>) -> Offers {
+        let scene = self.reading_at_most(MAX_CLAIMS);
         let draft = Draft { overriding: false, ..*draft };
         // A locked booking cannot move, but its meeting can go on in another room.
         if let Some(old) = draft.stays().filter(|old| old.is_locked(self.now)) {
             let added = Interval::new(old.interval.end().max(self.current_slot()), draft.interval.end());
             let further =
                 added.map(|interval| Draft { interval, extras: &[], rates: Rates::Own, replacing: None, ..draft });
-            return further.map_or(Ok(Vec::new()), |draft| self.other_rooms(&draft, MAX_ALTERNATIVES));
+            return further.map_or(Ok(Vec::new()), |draft| scene.other_rooms(&draft, MAX_ALTERNATIVES));
         }
-        let other_times = self.other_times(&draft)?;
-        let mut offers = self.other_rooms(&draft, OTHER_ROOMS.max(MAX_ALTERNATIVES - other_times.len()))?;
+        let other_times = first_that_fits(NEARBY_MINUTES.into_iter().map(|minutes| scene.other_times(&draft, minutes)));
+        let other_times = if_it_fits(other_times)?.unwrap_or_default();
+        let mut offers = scene.other_rooms(&draft, OTHER_ROOMS.max(MAX_ALTERNATIVES - other_times.len()))?;
         offers.extend(other_times);
         offers.truncate(MAX_ALTERNATIVES);
         Ok(offers)
@@ -39,11 +45,22 @@ impl<'a> Scene<'a> {
         };
         let mut rooms: Vec<&Room> = self.venue.rooms().iter().filter(fits).collect();
         rooms.sort_by_key(|room| (room.capacity < draft.room.capacity, room.capacity.abs_diff(draft.room.capacity)));
+        let mut units = 0;
+        let is_in_reach = |room: &&Room| {
+            units += room.units.len();
+            units <= MAX_OTHER_UNITS
+        };
+        let mut rooms =
+            rooms.into_iter().take_while(is_in_reach).filter(|room| self.venue.is_open(room, draft.interval));
         let mut offers = Vec::new();
-        for some in rooms.chunks(MAX_ALTERNATIVES) {
-            let open: Vec<&Room> =
-                some.iter().copied().filter(|room| self.venue.is_open(room, draft.interval)).collect();
-            let mut planner = Planner::new(self, open.iter().copied(), draft.interval, draft.customer)?;
+        // The first few mostly do, and the others are then not read.
+        for count in [MAX_ALTERNATIVES, 50, MAX_OTHER_UNITS] {
+            let open: Vec<&Room> = rooms.by_ref().take(count).collect();
+            if open.is_empty() {
+                break;
+            }
+            let planner = Planner::new(self, open.iter().copied(), draft.interval, draft.customer);
+            let Some(mut planner) = if_it_fits(planner)? else { break };
             planner.release(draft);
             for room in open {
                 offers.extend(planner.offer(&Draft { room, ..*draft }).ok());
@@ -56,8 +73,8 @@ impl<'a> Scene<'a> {
     }
 
     /// The draft's room at the nearest times.
-    fn other_times(self, draft: &Draft<'a>) -> Offers {
-        let window = draft.interval.widened(NEARBY_MINUTES, NEARBY_MINUTES);
+    fn other_times(self, draft: &Draft<'a>, nearby_minutes: u32) -> Offers {
+        let window = draft.interval.widened(nearby_minutes, nearby_minutes);
         let wanted = draft.interval.start();
         let minutes = draft.counted_minutes(&self);
         let mut planner = Planner::new(self, [draft.room], window, draft.customer)?;

@@ -1,9 +1,12 @@
 //! The dates that a request asks for, and what becomes of each. A single booking is a series with one date.
 
+use std::collections::BTreeMap;
+
+use jiff::ToSpan;
 use jiff::civil::{Date, Time};
 
 use super::{Draft, Placement, Planner, Scene};
-use crate::{Booking, Error, Interval, LedgerError, Moment, Money, Result, Rule, TimeProblem, Unavailable, Zone};
+use crate::{Booking, Error, Interval, Moment, Money, Result, Rule, TimeProblem, Unavailable, Zone};
 
 pub(crate) const MAX_DATES: usize = 366;
 const MAX_YEARS: i16 = 100;
@@ -83,9 +86,15 @@ impl Dates {
             return Err(invalid(format!("must have `start` as its first date, but does not name {}", start.day())));
         }
         let too_many = || invalid(format!("may have at most {MAX_DATES} dates, within {MAX_YEARS} years"));
+        // A rule that names few days or none is followed no further than this.
+        let last = start.date().last_of_year().saturating_add(MAX_YEARS.years());
+        if rule.count().is_none() && rule.last_day() > Some(last) {
+            return Err(too_many());
+        }
+        let last = rule.last_day().map_or(last, |until| until.min(last));
         let mut days = Vec::new();
-        for wall in rule.starts(start.wall(), Date::MAX, |wall| zone.at_or_after(wall)).map_err(invalid)? {
-            if days.len() == MAX_DATES || wall.year() > start.date().year() + MAX_YEARS {
+        for wall in rule.starts(start.wall(), last, |wall| zone.at_or_after(wall)).map_err(invalid)? {
+            if days.len() == MAX_DATES {
                 return Err(too_many());
             }
             days.push(wall.date());
@@ -104,7 +113,7 @@ impl Dates {
     }
 
     pub(crate) fn span(&self) -> Interval {
-        self.intervals().fold(self.first, Interval::spanning)
+        self.intervals().reduce(Interval::spanning).unwrap_or(self.first)
     }
 }
 
@@ -156,12 +165,17 @@ impl Planner<'_> {
         draft: &Draft,
         title: Option<&str>,
         times: impl Iterator<Item = Interval>,
-    ) -> std::result::Result<Vec<Booking>, LedgerError> {
-        let mut ids: Vec<_> = times.flat_map(|time| self.timetable.bookings_at(draft.room, time)).collect();
-        ids.sort_unstable();
-        ids.dedup();
-        let mut twins = self.scene.ledger.bookings_by_id(&ids)?;
-        twins.retain(|booking| draft.is_twin_of(booking, title));
+    ) -> Result<Vec<Booking>> {
+        let at = |time| self.timetable.bookings_at(draft.room, time).map(move |id| (id, time));
+        let same_time: BTreeMap<_, _> = times.flat_map(at).collect();
+        let Some(window) = same_time.values().copied().reduce(Interval::spanning) else { return Ok(Vec::new()) };
+        // In a room of many desks, other people have far more bookings at these times than a member has in all.
+        let mut twins = match draft.customer.member() {
+            Some(member) => self.scene.held_by(member.id, window)?,
+            None => self.scene.ledger.bookings_by_id(&Vec::from_iter(same_time.keys().copied()))?,
+        };
+        twins.retain(|booking| same_time.contains_key(&booking.id) && draft.is_twin_of(booking, title));
+        twins.sort_by_key(|booking| booking.id);
         Ok(twins)
     }
 }

@@ -1,6 +1,7 @@
 //! A booking that has not been decided yet.
 
 use super::Scene;
+use crate::booking::unit_days;
 use crate::pricing::{Priced, Tariff};
 use crate::time::MINUTES_PER_DAY;
 use crate::{
@@ -121,8 +122,17 @@ impl<'a> Draft<'a> {
         }
     }
 
+    /// How many units it takes.
+    pub(crate) fn units_needed(&self) -> usize {
+        if self.kind == Kind::Block { self.room.units.len() } else { self.room.units_needed(self.quantity) }
+    }
+
     pub(super) fn counted_minutes(&self, scene: &Scene) -> u32 {
         scene.venue.zone().counted_minutes(self.interval)
+    }
+
+    pub(super) fn unit_days(&self, scene: &Scene) -> u32 {
+        unit_days(scene.local(self.interval.start()), scene.local(self.interval.end()), self.quantity)
     }
 
     /// Refuses a length that nothing may have, before any work is spent on it.

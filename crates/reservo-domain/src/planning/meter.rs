@@ -1,4 +1,4 @@
-//! What members have used of their weekly quotas and monthly allowances, around one window.
+//! What members have to come, and what they have used of their weekly quotas and monthly allowances around one window.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -22,20 +22,23 @@ pub(super) struct Meter {
     window: Interval,
     /// Only members whose minutes count for something are here.
     members: BTreeMap<MemberId, Vec<DayMinutes>>,
+    /// The unit-days that each member who has been read has to come.
+    upcoming: BTreeMap<MemberId, u64>,
     /// What is known of the window's months that are over, the earliest first.
     closings: Vec<Closing>,
 }
 
 impl Meter {
     pub(super) fn new(window: Interval) -> Self {
-        Self { window, members: BTreeMap::new(), closings: Vec::new() }
+        Self { window, members: BTreeMap::new(), upcoming: BTreeMap::new(), closings: Vec::new() }
     }
 
-    /// Reads what the member has used, unless that is known or counts for nothing.
+    /// Reads what the member has used, unless that is known.
     pub(super) fn read(&mut self, scene: &Scene, member: &Member) -> Result<(), LedgerError> {
-        if self.members.contains_key(&member.id) {
+        if self.upcoming.contains_key(&member.id) {
             return Ok(());
         }
+        self.upcoming.insert(member.id, scene.ledger.upcoming(member.id, scene.now)?);
         let first = scene.local(self.window.start()).date();
         let last = scene.local(self.window.end()).date();
         self.read_closings(scene, Month::of(first))?;
@@ -67,6 +70,14 @@ impl Meter {
 
     pub(super) fn count(&mut self, member: MemberId, counted: DayMinutes) {
         self.members.entry(member).and_modify(|counted_days| counted_days.push(counted));
+    }
+
+    pub(super) fn count_upcoming(&mut self, member: MemberId, unit_days: i64) {
+        self.upcoming.entry(member).and_modify(|sum| *sum = sum.saturating_add_signed(unit_days));
+    }
+
+    pub(super) fn upcoming(&self, member: MemberId) -> u64 {
+        self.upcoming.get(&member).copied().unwrap_or(0)
     }
 
     pub(super) fn quota_minutes(&self, member: MemberId, week: RangeInclusive<Date>) -> u64 {

@@ -5,6 +5,7 @@
 
 mod admission;
 mod alternatives;
+mod bounds;
 mod dates;
 mod draft;
 mod knock_on;
@@ -14,6 +15,7 @@ mod planner;
 mod search;
 mod timetable;
 
+pub(crate) use bounds::{Bounds, ever_shorter, first_that_fits, if_it_fits};
 pub(crate) use dates::{Dates, MAX_DATES, Outcome, Pattern};
 pub use draft::MAX_BLOCK_MINUTES;
 pub(crate) use draft::{Draft, Placement, Rates};
@@ -22,7 +24,10 @@ pub use search::Found;
 pub(crate) use search::Search;
 pub(crate) use timetable::Timetable;
 
-use crate::{Customer, Error, Ledger, LocalTime, Moment, Month, Plan, Tier, Unavailable, Venue};
+use crate::{
+    Booking, BookingFilter, Customer, Error, Interval, Ledger, LocalTime, MemberId, Moment, Month, Plan, Result,
+    StatusFilter, Tier, Unavailable, Venue,
+};
 
 /// What every decision is made against.
 #[derive(Clone, Copy)]
@@ -31,6 +36,7 @@ pub(crate) struct Scene<'a> {
     pub ledger: &'a dyn Ledger,
     pub now: Moment,
     pub open_month: Month,
+    pub bounds: Bounds,
 }
 
 impl<'a> Scene<'a> {
@@ -40,6 +46,17 @@ impl<'a> Scene<'a> {
 
     pub(crate) fn current_slot(&self) -> Moment {
         self.venue.slot_at(self.now)
+    }
+
+    /// The same, but reading no more than so many claims at once.
+    pub(crate) fn reading_at_most(self, claims: u32) -> Self {
+        Self { bounds: Bounds { claims: claims.min(self.bounds.claims), ..self.bounds }, ..self }
+    }
+
+    /// The member's bookings that hold their room during the window.
+    pub(crate) fn held_by(&self, member: MemberId, window: Interval) -> Result<Vec<Booking>> {
+        let status = StatusFilter::Confirmed;
+        Ok(self.ledger.bookings(&BookingFilter { window, member: Some(member), status, ..BookingFilter::ALL })?)
     }
 
     pub(crate) fn unavailable(&self, start: Moment, error: Error) -> Unavailable {

@@ -21,7 +21,7 @@ impl<'a> Planner<'a> {
         rooms: impl IntoIterator<Item = &'a Room>,
         window: Interval,
         customer: Customer,
-    ) -> std::result::Result<Self, LedgerError> {
+    ) -> Result<Self> {
         let mut planner = Self { scene, timetable: Timetable::read(&scene, rooms, window)?, meter: Meter::new(window) };
         planner.meet(customer)?;
         Ok(planner)
@@ -127,6 +127,9 @@ impl<'a> Planner<'a> {
             let usage = booking.usage();
             let quota_minutes = sign * i64::from(usage.quota_minutes);
             self.meter.count(member, DayMinutes { day: usage.day, quota_minutes, included_minutes: 0 });
+            if booking.is_live(self.scene.now) {
+                self.meter.count_upcoming(member, sign * i64::from(booking.unit_days()));
+            }
         }
     }
 
@@ -141,6 +144,7 @@ impl<'a> Planner<'a> {
                 included_minutes: placement.priced.price.included_minutes.saturating_sub(counted_already).into(),
             };
             self.meter.count(member.id, counted);
+            self.meter.count_upcoming(member.id, draft.unit_days(&self.scene).into());
         }
     }
 }

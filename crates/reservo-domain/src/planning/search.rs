@@ -1,12 +1,16 @@
 //! Finds the earliest times that could be booked.
 
+use std::borrow::Cow;
+
 use super::openings::Openings;
-use super::{Draft, Planner, Scene, Timetable};
-use crate::time::{add_days, week_of};
-use crate::{Customer, Error, Interval, Kind, LedgerError, Moment, Money, Offer, Room, Terms, Weekly};
+use super::{Draft, Planner, Scene, Timetable, if_it_fits};
+use crate::time::{MINUTES_PER_DAY, add_days, week_of};
+use crate::{Customer, Error, Interval, Kind, Moment, Money, Offer, Result, Room, Terms, Weekly};
 
 /// A search first looks this far, and then six times as far each time that it has found too little.
 const FIRST_LOOK_MINUTES: u32 = 4 * 60;
+/// Pricing one day of one room costs about as much as looking through so many days of one unit.
+const DAYS_FOR_PRICING: u64 = 10;
 
 /// The answer to a search.
 #[derive(Clone, Debug, Default)]
@@ -21,6 +25,8 @@ pub struct Found {
     pub obstacle: Option<Error>,
     /// The terms that the first option would be booked with.
     pub terms: Terms,
+    /// Where the search stopped, if the window was too much for one call. Later starts have not been looked at.
+    pub searched_until: Option<Moment>,
 }
 
 pub(crate) struct Search<'a> {
@@ -35,36 +41,57 @@ pub(crate) struct Search<'a> {
 }
 
 impl Search<'_> {
-    pub(crate) fn run(&self, window: Interval) -> Result<Found, LedgerError> {
+    pub(crate) fn run(&self, window: Interval) -> Result<Found> {
+        let reach = self.reach(window)?;
         let mut look_minutes = FIRST_LOOK_MINUTES;
+        let mut so_far = None;
         loop {
-            let near =
-                Interval::new(window.start(), window.start().plus(look_minutes + self.minutes).min(window.end()));
-            let near = near.unwrap_or(window);
-            let mut found = self.within(near)?;
-            if near == window {
-                return Ok(found);
-            }
-            if found.options.len() == self.limit {
-                let edge = self.scene.venue.slot_at(near.end());
-                for (offer, free_until) in found.options.iter_mut().filter(|(_, free_until)| *free_until >= edge) {
-                    *free_until = self.free_until(offer, window.end())?;
-                }
-                return Ok(found);
+            let near = Interval::new(reach.start(), reach.start().plus(look_minutes + self.minutes).min(reach.end()));
+            let near = near.unwrap_or(reach);
+            let Some(found) = if_it_fits(self.within(near))? else { break };
+            let is_done = near == reach || found.options.len() == self.limit;
+            so_far = Some((found, near.end()));
+            if is_done {
+                break;
             }
             look_minutes *= 6;
         }
+        let (mut found, end) = so_far.ok_or(Error::TooManyToRead)?;
+        if end < reach.end() {
+            self.follow_stretches(&mut found, end, reach)?;
+        }
+        let is_cut_short = end < window.end() && found.options.len() < self.limit;
+        found.searched_until = is_cut_short.then(|| self.scene.venue.slot_at(end.minus(self.minutes)));
+        Ok(found)
     }
 
-    /// Follows an option's stretch past the part of the window that was searched.
-    fn free_until(&self, offer: &Offer, limit: Moment) -> Result<Moment, LedgerError> {
-        let start = offer.interval.start();
-        let (Some(room), Some(rest)) = (self.scene.venue.room_by_id(&offer.room), Interval::new(start, limit)) else {
-            return Ok(offer.interval.end());
-        };
-        let timetable = Timetable::read(&self.scene, [room], rest)?;
-        let openings = Openings::new(&timetable, room, self.quantity, &self.allowed(room, rest));
-        Ok(self.scene.venue.slot_at(openings.free_until(start)))
+    /// As much of the window as the bounds allow to be searched.
+    fn reach(&self, window: Interval) -> Result<Interval> {
+        let units: u64 = self.rooms.iter().map(|room| room.units.len() as u64).sum();
+        let length_days = u64::from(self.minutes.div_ceil(MINUTES_PER_DAY));
+        let pricing = self.rooms.len() as u64 * length_days * DAYS_FOR_PRICING;
+        let days = self.scene.bounds.search_days.saturating_sub(pricing) / units.max(1);
+        if days <= length_days {
+            return Err(Error::TooManyToSearch);
+        }
+        let minutes = u32::try_from(days).unwrap_or(u32::MAX).saturating_mul(MINUTES_PER_DAY);
+        Ok(Interval::new(window.start(), window.start().plus(minutes).min(window.end())).unwrap_or(window))
+    }
+
+    /// Finds the ends of the options' stretches that go on past the part of the window which was searched.
+    fn follow_stretches(&self, found: &mut Found, searched_until: Moment, window: Interval) -> Result<()> {
+        let venue = self.scene.venue;
+        let edge = venue.slot_at(searched_until);
+        let open_ended = found.options.iter_mut().filter(|(_, free_until)| *free_until >= edge);
+        let open_ended: Vec<_> =
+            open_ended.filter_map(|option| Some((venue.room_by_id(&option.0.room)?, option))).collect();
+        let timetable = Timetable::read(&self.scene, open_ended.iter().map(|(room, _)| *room), window);
+        let Some(timetable) = if_it_fits(timetable)? else { return Ok(()) };
+        for (room, (offer, free_until)) in open_ended {
+            let openings = Openings::new(&timetable, room, self.quantity, &self.allowed(room, window));
+            *free_until = venue.slot_at(openings.free_until(offer.interval.start()));
+        }
+        Ok(())
     }
 
     fn allowed(&self, room: &Room, window: Interval) -> Vec<Interval> {
@@ -76,8 +103,13 @@ impl Search<'_> {
         }
     }
 
-    fn within(&self, window: Interval) -> Result<Found, LedgerError> {
-        let rooms = self.rooms.iter().map(|room| (*room, self.allowed(room, window)));
+    fn within(&self, window: Interval) -> Result<Found> {
+        let usual = self.rooms.iter().find(|room| room.hours.is_none()).map(|room| self.allowed(room, window));
+        let allowed = |room: &Room| match usual.as_deref().filter(|_| room.hours.is_none()) {
+            Some(usual) => Cow::Borrowed(usual),
+            None => Cow::Owned(self.allowed(room, window)),
+        };
+        let rooms = self.rooms.iter().map(|room| (*room, allowed(room)));
         let rooms: Vec<_> =
             rooms.filter(|(_, allowed)| allowed.iter().any(|it| it.minutes() >= self.minutes)).collect();
         let planner = Planner::new(self.scene, rooms.iter().map(|(room, _)| *room), window, self.customer)?;
@@ -85,11 +117,12 @@ impl Search<'_> {
         let mut best: Vec<((Moment, Money, u32), Offer, Moment)> = Vec::new();
         for (room, allowed) in &rooms {
             let openings = Openings::new(&planner.timetable, room, self.quantity, allowed);
+            let mut not_before = window.start();
             for run in openings.starts(self.minutes) {
                 if best.get(self.limit - 1).is_some_and(|(last, ..)| last.0 < run.start()) {
                     break;
                 }
-                match self.earliest_offer(&planner, room, run, window.end()) {
+                match self.earliest_offer(&planner, room, run, window.end(), &mut not_before) {
                     Ok(offer) => {
                         let rank = (offer.interval.start(), offer.total, room.capacity);
                         let free_until = self.scene.venue.slot_at(openings.free_until(rank.0));
@@ -107,17 +140,23 @@ impl Search<'_> {
     }
 
     /// The first of these starts that is allowed, or else what refused the last one that was tried.
+    ///
+    /// `not_before` is what the room's refusals so far have shown: no earlier start can be allowed.
     fn earliest_offer(
         &self,
         planner: &Planner,
         room: &Room,
         starts: Interval,
         limit: Moment,
-    ) -> Result<Offer, Option<Error>> {
+        not_before: &mut Moment,
+    ) -> std::result::Result<Offer, Option<Error>> {
         let venue = self.scene.venue;
         let mut obstacle = None;
-        let mut start = venue.slot_from(starts.start());
-        while start < starts.end() {
+        while *not_before < starts.end() {
+            let start = venue.slot_from(starts.start().max(*not_before));
+            if start >= starts.end() {
+                break;
+            }
             // A whole day of 25 hours may reach past the window, where the planner knows nothing.
             let end = Some(venue.zone().end_after(start, self.minutes)).filter(|end| *end <= limit);
             let Some(interval) = end.and_then(|end| Interval::new(start, end)) else { break };
@@ -127,22 +166,29 @@ impl Search<'_> {
                 Err(refusal) => obstacle.insert(refusal),
             };
             let Some(next) = self.next_chance(refusal, start) else { break };
-            start = venue.slot_from(next);
+            *not_before = next;
         }
         Err(obstacle)
     }
 
-    /// The first later start at which this refusal might not apply.
+    /// The first later start at which this refusal might not apply, if it tells that.
     fn next_chance(&self, refusal: &Error, start: Moment) -> Option<Moment> {
         let zone = self.scene.venue.zone();
-        let next_plan = || Some(self.customer.member()?.plans.after(start).next()?.since);
+        let next_plan = || {
+            let plan = self.customer.member().and_then(|member| member.plans.after(start).next());
+            plan.map_or(Moment::MAX, |plan| plan.since)
+        };
         match refusal {
             Error::TooSoon { earliest, .. } => Some(earliest.moment),
             Error::QuotaExceeded { .. } => {
                 let next_week = zone.start_of(add_days(*week_of(zone.date(start)).end(), 1));
-                Some(next_plan().map_or(next_week, |since| since.min(next_week)))
+                Some(next_plan().min(next_week))
             }
-            Error::Inactive { .. } | Error::TierNotAllowed { .. } | Error::TooFarAhead { .. } => next_plan(),
+            Error::Inactive { .. }
+            | Error::TierNotAllowed { .. }
+            | Error::TooFarAhead { .. }
+            | Error::TooManyUpcoming { .. } => Some(next_plan()),
+            Error::TooShort { .. } | Error::TooLong { .. } | Error::OverCapacity { .. } => Some(Moment::MAX),
             // Where the clocks change by less than a slot, the grid shifts.
             Error::OffGrid { .. } => Some(start.plus(1)),
             _ => None,

@@ -1,7 +1,7 @@
 //! What occupies some units during a window: read once, then kept up to date as bookings are planned.
 
 use super::Scene;
-use crate::{Booking, BookingId, Interval, Kind, LedgerError, Occupancy, Occupant, Room, Unit};
+use crate::{Booking, BookingId, Error, Interval, Kind, Occupancy, Occupant, Result, Room, Unit};
 
 /// A booking's occupancy of one unit, with the buffer that the venue's rules put after it today.
 #[derive(Clone, Copy)]
@@ -34,17 +34,17 @@ pub(crate) struct Timetable<'a> {
 }
 
 impl<'a> Timetable<'a> {
-    /// Reads all that could be in the way of a booking of these rooms inside the window.
-    pub(crate) fn read(
-        scene: &Scene,
-        rooms: impl IntoIterator<Item = &'a Room>,
-        window: Interval,
-    ) -> Result<Self, LedgerError> {
+    /// Reads all that could be in the way of a booking of these rooms inside the window, unless that is past
+    /// the scene's bounds.
+    pub(crate) fn read(scene: &Scene, rooms: impl IntoIterator<Item = &'a Room>, window: Interval) -> Result<Self> {
         let mut units: Vec<&Unit> = rooms.into_iter().flat_map(|room| &room.units).map(|(unit, _)| unit).collect();
         units.sort_unstable();
         units.dedup();
         let reach = scene.venue.longest_buffer_minutes();
-        let stored = scene.ledger.occupancy(&units, window.widened(reach, reach))?;
+        let stored = scene.ledger.occupancy(&units, window.widened(reach, reach), scene.bounds.claims)?;
+        if stored.iter().map(Vec::len).sum::<usize>() >= scene.bounds.claims as usize {
+            return Err(Error::TooManyToRead);
+        }
         let buffer_of = |room: &str| scene.venue.room_by_id(room).map_or(0, |room| room.buffer_minutes);
         let claims = stored.into_iter().zip(&units).map(|(stored, unit)| {
             let own_buffer = if stored.is_empty() { 0 } else { buffer_of(&unit.room) };
@@ -112,7 +112,7 @@ impl<'a> Timetable<'a> {
         }
     }
 
-    /// Puts a booking of this room in everyone's way.
+    /// Puts a booking of this room in everyone's way. Its units are in order.
     pub(crate) fn occupy(
         &mut self,
         room: &Room,
@@ -121,7 +121,7 @@ impl<'a> Timetable<'a> {
         kind: Kind,
         interval: Interval,
     ) {
-        for (unit, buffer_minutes) in room.units.iter().filter(|(unit, _)| units.contains(unit)) {
+        for (unit, buffer_minutes) in room.units.iter().filter(|(unit, _)| units.binary_search(unit).is_ok()) {
             if let Some(claims) = self.place_of(unit).map(|place| &mut self.claims[place]) {
                 let place = claims.partition_point(|claim| claim.interval < interval);
                 claims.insert(place, Claim { booking, interval, kind, buffer_minutes: *buffer_minutes });

@@ -62,8 +62,10 @@ impl Room {
         self.tier_rates.iter().find(|(id, _)| id == tier).map(|(_, rate)| *rate)
     }
 
+    /// Takes the [`search_key`](text::search_key) of each.
     pub(crate) fn has_amenities(&self, wanted: &[String]) -> bool {
-        wanted.iter().all(|wanted| self.amenities.iter().any(|own| text::search_key(own) == text::search_key(wanted)))
+        let own: Vec<_> = self.amenities.iter().filter(|_| !wanted.is_empty()).map(|it| text::search_key(it)).collect();
+        wanted.iter().all(|wanted| own.contains(wanted))
     }
 
     /// How many of its units a booking of this quantity takes.

@@ -12,6 +12,8 @@ pub struct Tier {
     pub horizon_days: u32,
     /// The most that a member may book in a week.
     pub max_minutes_per_week: Option<u32>,
+    /// How many bookings a member may have to come, each counted by its [`unit_days`](crate::Booking::unit_days).
+    pub max_upcoming: u32,
     /// The allowance: how many minutes of room time are free in each calendar month.
     pub included_minutes: u32,
     /// The terms that its new bookings get.

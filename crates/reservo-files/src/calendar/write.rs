@@ -30,6 +30,11 @@ impl<'a, W: Write> CalendarWriter<'a, W> {
         Ok(writer)
     }
 
+    /// Says something about the calendar as a whole. It must come before any event.
+    pub fn describe(&mut self, description: &str) -> io::Result<()> {
+        self.text("X-WR-CALDESC", description)
+    }
+
     /// Adds a booking. Its UID never changes, and its SEQUENCE rises with each change that shows.
     pub fn event(&mut self, booking: &Booking) -> io::Result<()> {
         let status = match booking.status {

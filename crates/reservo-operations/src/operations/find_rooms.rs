@@ -1,4 +1,4 @@
-use reservo_domain::{Found, LocalTime, Moment, Offer, Result, SearchRequest, Venue};
+use reservo_domain::{Error, Found, LocalTime, Moment, Offer, Result, SearchRequest, Venue};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -52,6 +52,9 @@ pub(super) struct Output {
     /// If there are none, the first after `to`.
     #[serde(skip_serializing_if = "Vec::is_empty", default)]
     later: Vec<Opening>,
+    /// The window was too much for one call. Search on with this as `from`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    searched_until: Option<Text<LocalTime>>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -79,10 +82,13 @@ pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
     request.member = member.as_ref();
     let found = desk.find(&request)?;
     let mut later = Found::default();
-    if to.is_some() && found.options.is_empty() {
+    if to.is_some() && found.options.is_empty() && found.searched_until.is_none() {
         request.from = request.to.take();
         request.limit = Some(3);
-        later = desk.find(&request)?;
+        later = match desk.find(&request) {
+            Err(Error::TooManyToRead) => Found::default(),
+            other => other?,
+        };
     }
     let opening = |(offer, until): &(Offer, Moment)| Opening {
         offer: OfferView::new(venue, offer),
@@ -98,6 +104,7 @@ pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
         now: NowView::new(desk),
         note: found.options.is_empty().then(|| why_none(venue, &found)),
         later: later.options.iter().map(opening).collect(),
+        searched_until: found.searched_until.map(|until| time(venue, until)),
     })
 }
 
@@ -111,6 +118,9 @@ fn why_none(venue: &Venue, found: &Found) -> String {
         );
     }
     match &found.obstacle {
+        None if found.searched_until.is_some() => {
+            "Nothing fits up to `searched_until`. Search on from there, or among fewer rooms.".into()
+        }
         Some(obstacle) => format!("There is free time, but it cannot be booked. {obstacle}"),
         None => {
             format!("No fitting room is open and free for so long. Try other days or hours. Open: {}.", venue.hours())

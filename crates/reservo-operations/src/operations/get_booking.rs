@@ -22,6 +22,9 @@ pub(crate) struct Output {
     #[serde(skip_serializing_if = "Option::is_none")]
     if_cancelled_now: Option<Cost>,
     history: Vec<EventView>,
+    /// `history` has only the latest events.
+    #[serde(skip_serializing_if = "std::ops::Not::not", default)]
+    earlier_history_left_out: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -55,7 +58,8 @@ pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
 
 pub(crate) fn details(desk: &Desk, id: &str) -> Result<Output> {
     let venue = desk.venue();
-    let Details { booking, if_cancelled_now, history, .. } = desk.details(desk.read_booking_id(id)?)?;
+    let Details { booking, if_cancelled_now, history, has_earlier_history, .. } =
+        desk.details(desk.read_booking_id(id)?)?;
     Ok(Output {
         cancellation_policy: booking.policy(desk.now()),
         locked: booking.status.occupies() && booking.is_locked(desk.now()),
@@ -66,6 +70,7 @@ pub(crate) fn details(desk: &Desk, id: &str) -> Result<Output> {
             included_minutes_lost: cost.included_minutes_lost,
         }),
         history: history.into_iter().filter_map(|event| EventView::new(desk, event)).collect(),
+        earlier_history_left_out: has_earlier_history,
     })
 }
 

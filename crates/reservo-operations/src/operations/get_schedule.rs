@@ -1,14 +1,20 @@
-use reservo_domain::{BookingId, Busy, Kind, Page, Result, RoomSchedule, Venue};
+use reservo_domain::{
+    BookingId, Busy, Desk, Error, Interval, Kind, Mark, Moment, Page, Result, Room, RoomSchedule, Venue,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::arguments::bounds;
 use crate::operation::Call;
-use crate::views::{KindView, NowView, SpanView, Text};
+use crate::views::{KindView, MAX_PAGE_BYTES, NowView, SpanView, Text};
 
-/// Without `limit`, a page ends before it passes about so many bytes.
-const PAGE_BYTES: usize = 7000;
-const ROOMS_AT_A_TIME: usize = 4;
+/// Without `limit`, a page takes no further room once that would pass about so many bytes.
+const SHORT_PAGE_BYTES: usize = 7000;
+/// So many rooms are read first, and four times as many each time that the page has space left.
+const FIRST_ROOMS: usize = 4;
+/// A page takes no further room once it has so many desks, however empty they are.
+const MAX_PAGE_UNITS: u32 = 1000;
+const SPAN_BYTES: usize = 80;
 
 /// Shows when each room is free and busy, for a day or up to 31. Use it for an overview; find_rooms is better for
 /// picking a time.
@@ -34,6 +40,7 @@ pub(super) struct Output {
     timezone: String,
     #[serde(flatten)]
     now: NowView,
+    /// A very busy room goes on on the next page.
     rooms: Vec<RoomDay>,
     #[serde(skip_serializing_if = "Option::is_none")]
     next_cursor: Option<String>,
@@ -85,23 +92,29 @@ pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
     let venue = desk.venue();
     let (from, to) = bounds(desk, input.from.as_deref(), input.to.as_deref())?;
     let window = desk.schedule_window(from, to)?;
-    let wanted = match &input.room {
+    let mut wanted = match &input.room {
         Some(room) => vec![venue.room(room)?],
         None => venue.rooms().iter().collect(),
     };
-    let Page { items, mut next_cursor } = Page::of(wanted, |room| &room.id, input.cursor.as_deref(), input.limit, 200)?;
-    let mut rooms = Vec::<RoomDay>::new();
-    let mut bytes = 0;
-    'page: for some in items.chunks(if input.limit.is_some() { usize::MAX } else { ROOMS_AT_A_TIME }) {
-        for day in desk.schedule(some, window)?.into_iter().map(|schedule| RoomDay::new(venue, schedule)) {
-            bytes += day.estimated_bytes();
-            if let Some(last) = rooms.last().filter(|_| input.limit.is_none() && bytes > PAGE_BYTES) {
-                next_cursor = Some(last.room.clone());
-                break 'page;
-            }
-            rooms.push(day);
+    let (after, mark) = match input.cursor.as_deref().and_then(read_cursor) {
+        Some((room, mark)) => {
+            let place = wanted.iter().position(|it| it.id == room);
+            wanted.drain(..place.ok_or_else(|| Error::argument("cursor", "must be the last `next_cursor`"))?);
+            (None, Some(mark))
         }
-    }
+        None => (input.cursor.as_deref(), None),
+    };
+    let page = Page::of(wanted, |room| room.id.to_string(), after, input.limit, 200)?;
+    let max_bytes = if input.limit.is_some() { MAX_PAGE_BYTES } else { SHORT_PAGE_BYTES };
+    let shown = fill_page(desk, &page.items, window, mark, max_bytes)?;
+    let next_cursor = match shown.last() {
+        Some(RoomSchedule { room, rest: Some(Mark { start, unit }), .. }) => {
+            Some(format!("{} {} {unit}", room.id, start.seconds()))
+        }
+        Some(last) if shown.len() < page.items.len() => Some(page.cursor_after(&last.room)),
+        _ => page.next_cursor,
+    };
+    let rooms = shown.into_iter().map(|schedule| RoomDay::new(venue, schedule)).collect();
     Ok(Output {
         window: SpanView::new(venue, window),
         timezone: venue.zone().name().to_owned(),
@@ -109,6 +122,60 @@ pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
         rooms,
         next_cursor,
     })
+}
+
+/// A cursor that points into a room. Any other is the id of the last room that was shown.
+fn read_cursor(cursor: &str) -> Option<(&str, Mark)> {
+    let (room, mark) = cursor.split_once(' ')?;
+    let (start, unit) = mark.split_once(' ')?;
+    Some((room, Mark { start: Moment::from_seconds(start.parse().ok()?), unit: unit.parse().ok()? }))
+}
+
+/// A page ends between rooms, unless its first room alone is too much for any page.
+fn fill_page<'r>(
+    desk: &Desk,
+    rooms: &[&'r Room],
+    window: Interval,
+    mut from: Option<Mark>,
+    max_bytes: usize,
+) -> Result<Vec<RoomSchedule<'r>>> {
+    let mut shown = Vec::<RoomSchedule>::new();
+    let mut bytes = 0;
+    let mut at_a_time = if max_bytes == MAX_PAGE_BYTES { rooms.len() } else { FIRST_ROOMS };
+    let mut units = 0;
+    while shown.len() < rooms.len() && units < MAX_PAGE_UNITS {
+        let next = &rooms[shown.len()..];
+        for mut schedule in desk.schedule_part(&next[..at_a_time.min(next.len())], window, from.take())? {
+            units += schedule.room.count.unwrap_or(1);
+            bytes += SPAN_BYTES * (1 + schedule.open.len() + schedule.free.len());
+            let fitting = schedule.busy.iter().take_while(|busy| {
+                bytes += busy_bytes(busy);
+                bytes <= MAX_PAGE_BYTES
+            });
+            let fitting = fitting.count().max(1);
+            schedule.truncate(desk.venue(), fitting);
+            let is_last = bytes > max_bytes || schedule.rest.is_some();
+            if !is_last || shown.is_empty() {
+                shown.push(schedule);
+            }
+            if is_last {
+                return Ok(shown);
+            }
+        }
+        at_a_time *= 4;
+    }
+    Ok(shown)
+}
+
+fn busy_bytes(busy: &Busy) -> usize {
+    let booking = busy.booking.as_ref();
+    let texts = [
+        busy.name.as_deref(),
+        booking.and_then(|it| it.title.as_deref()),
+        booking.and_then(|it| it.holder.member()).map(|member| member.email.as_str()),
+        booking.and_then(|it| it.holder.guest()),
+    ];
+    115 + 4 * busy.units.len() + texts.into_iter().flatten().map(|text| 12 + text.len()).sum::<usize>()
 }
 
 impl RoomDay {
@@ -123,17 +190,6 @@ impl RoomDay {
             free: free.into_iter().map(free_view).collect(),
             busy: busy.into_iter().map(|busy| BusyView::new(venue, &room.id, busy)).collect(),
         }
-    }
-
-    fn estimated_bytes(&self) -> usize {
-        let text = |busy: &BusyView| {
-            [&busy.title, &busy.name, &busy.member, &busy.guest]
-                .into_iter()
-                .flatten()
-                .map(|it| 12 + it.len())
-                .sum::<usize>()
-        };
-        60 + 80 * (self.open.len() + self.free.len()) + self.busy.iter().map(|busy| 115 + text(busy)).sum::<usize>()
     }
 }
 

@@ -1,10 +1,11 @@
 use reservo_domain::{BookingId, Error, ListRequest, Result, StatusFilter};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 use crate::arguments::{bounds, member};
 use crate::operation::Call;
-use crate::views::{BookingView, NowView};
+use crate::views::{BookingView, NowView, Written};
 
 /// Lists your bookings by start (staff see everyone's), with the ids for changing or cancelling. For a meeting that is
 /// running over or has just ended, use from: "today".
@@ -39,7 +40,8 @@ enum Status {
 
 #[derive(Serialize, JsonSchema)]
 pub(super) struct Output {
-    bookings: Vec<BookingView>,
+    #[schemars(with = "Vec<BookingView>")]
+    bookings: Vec<Box<RawValue>>,
     #[serde(flatten)]
     now: NowView,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -65,7 +67,6 @@ pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
     };
     request.limit = input.limit;
     request.cursor = input.cursor.as_deref();
-    let page = desk.bookings(&request)?;
-    let bookings = page.items.into_iter().map(|booking| BookingView::new(desk.venue(), booking)).collect();
-    Ok(Output { bookings, now: NowView::new(desk), next_cursor: page.next_cursor })
+    let page = Written::new(desk.bookings(&request)?, |booking| BookingView::new(desk.venue(), booking.clone()));
+    Ok(Output { bookings: page.items, now: NowView::new(desk), next_cursor: page.next_cursor })
 }

@@ -1,9 +1,10 @@
 use reservo_domain::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 use crate::operation::Call;
-use crate::views::MemberView;
+use crate::views::{MemberView, Written};
 
 /// Lists members by email. Use it to find someone's email or tier.
 #[derive(Deserialize, JsonSchema)]
@@ -18,7 +19,8 @@ pub(super) struct Input {
 
 #[derive(Serialize, JsonSchema)]
 pub(super) struct Output {
-    members: Vec<MemberView>,
+    #[schemars(with = "Vec<MemberView>")]
+    members: Vec<Box<RawValue>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     next_cursor: Option<String>,
 }
@@ -26,8 +28,6 @@ pub(super) struct Output {
 pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
     let staff = desk.require_staff("list members")?;
     let page = desk.members(staff, input.query.as_deref(), input.limit, input.cursor.as_deref())?;
-    Ok(Output {
-        members: page.items.iter().map(|member| MemberView::new(desk, member)).collect(),
-        next_cursor: page.next_cursor,
-    })
+    let page = Written::new(page, |member| MemberView::new(desk, member));
+    Ok(Output { members: page.items, next_cursor: page.next_cursor })
 }

@@ -1,9 +1,10 @@
 use reservo_domain::{Amount, Page, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 use crate::operation::Call;
-use crate::views::{MemberView, NowView, RoomView, Text};
+use crate::views::{MemberView, NowView, RoomView, Text, Written};
 
 /// Lists the rooms with their size, rates and amenities, and gives the venue's hours, extras and today's date. It does
 /// not say what is free: use find_rooms for that.
@@ -33,7 +34,8 @@ pub(super) struct Output {
     /// The caller. The front desk is no member.
     #[serde(skip_serializing_if = "Option::is_none")]
     you: Option<MemberView>,
-    rooms: Vec<RoomView>,
+    #[schemars(with = "Vec<RoomView>")]
+    rooms: Vec<Box<RawValue>>,
     extras: Vec<ExtraView>,
     #[serde(skip_serializing_if = "Option::is_none")]
     next_cursor: Option<String>,
@@ -49,7 +51,8 @@ struct ExtraView {
 pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
     let venue = desk.venue();
     let rooms = desk.fitting_rooms(input.attendees, &input.amenities)?;
-    let page = Page::of(rooms, |room| &room.id, input.cursor.as_deref(), input.limit, 40)?;
+    let page = Page::of(rooms, |room| room.id.to_string(), input.cursor.as_deref(), input.limit, 40)?;
+    let page = Written::new(page, |room| RoomView::new(venue, room));
     let extras = venue.extras().iter();
     Ok(Output {
         venue: venue.name().to_owned(),
@@ -60,7 +63,7 @@ pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
         slot_minutes: venue.slot_minutes(),
         prices_include_tax: venue.tax().is_included,
         you: desk.actor().member().map(|member| MemberView::new(desk, member)),
-        rooms: page.items.iter().map(|room| RoomView::new(venue, room)).collect(),
+        rooms: page.items,
         extras: extras
             .map(|it| ExtraView { id: it.id.clone(), price: Text(venue.amount(it.price)), per: it.per.as_str() })
             .collect(),

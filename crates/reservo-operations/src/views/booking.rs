@@ -134,15 +134,38 @@ impl OfferView {
 pub(crate) struct UnavailableView {
     start: String,
     error: &'static str,
+    #[serde(flatten)]
+    conflicts: ConflictsView,
+}
+
+/// The bookings that are in the way.
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct ConflictsView {
     #[serde(skip_serializing_if = "Vec::is_empty", default)]
     conflicts: Vec<Text<BookingId>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    conflicts_left_out: Option<usize>,
+}
+
+impl ConflictsView {
+    /// A refusal names no more than this, over all its dates.
+    pub(crate) const MAX: usize = 2000;
+
+    pub(crate) fn new(error: &Error, max: usize) -> Self {
+        let all = if let Error::RoomTaken { conflicts, .. } = error { &conflicts[..] } else { &[] };
+        Self {
+            conflicts: all.iter().copied().take(max).map(Text).collect(),
+            conflicts_left_out: all.len().checked_sub(max).filter(|more| *more > 0),
+        }
+    }
 }
 
 impl UnavailableView {
     pub(crate) fn all(dates: &[Unavailable]) -> Vec<Self> {
-        let view = |Unavailable { start, error, .. }: &Unavailable| {
-            let conflicts = if let Error::RoomTaken { conflicts, .. } = error { &conflicts[..] } else { &[] };
-            Self { start: start.clone(), error: error.code(), conflicts: conflicts.iter().copied().map(Text).collect() }
+        let view = |Unavailable { start, error, .. }: &Unavailable| Self {
+            start: start.clone(),
+            error: error.code(),
+            conflicts: ConflictsView::new(error, ConflictsView::MAX / dates.len()),
         };
         dates.iter().map(view).collect()
     }

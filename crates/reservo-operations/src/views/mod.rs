@@ -2,10 +2,14 @@
 
 mod booking;
 mod member;
+mod page;
 mod room;
 mod values;
 
-pub(crate) use booking::{BookingView, BriefView, KindView, OfferView, PriceView, SeriesView, UnavailableView};
+pub(crate) use booking::{
+    BookingView, BriefView, ConflictsView, KindView, OfferView, PriceView, SeriesView, UnavailableView,
+};
 pub(crate) use member::MemberView;
+pub(crate) use page::{MAX_PAGE_BYTES, Written};
 pub(crate) use room::RoomView;
 pub(crate) use values::{NowView, SpanView, Text, WhenView, percent, time};

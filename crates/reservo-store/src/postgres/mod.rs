@@ -195,14 +195,17 @@ impl Connection for Postgres {
         self.send(Some((&self.prepared(sql)?, as_parameters(parameters))), |row| visit(Columns::new(row)))
     }
 
-    fn look_up(&self, lookup: &Lookup, keys: &[&[Value]], visit: Visit) -> Result<()> {
+    fn look_up(&self, lookup: &Lookup, keys: &[&[Value]], limit: u32, visit: Visit) -> Result<()> {
         if let [only] = keys {
             return self.select(&lookup.one, only, &mut |row| visit(0, row));
         }
         let statement = self.prepared(&lookup.many)?;
         let array = |column| keys.iter().map(|key| &key[column]).collect::<Vec<_>>();
-        let arrays: Vec<_> = (0..statement.params().len()).map(array).collect();
-        self.send(Some((&statement, as_parameters(&arrays))), |row| {
+        let arrays: Vec<_> = (0..statement.params().len() - 1).map(array).collect();
+        let limit = Value::from(limit);
+        let mut parameters = as_parameters(&arrays);
+        parameters.push(&limit);
+        self.send(Some((&statement, parameters)), |row| {
             let place = usize::try_from(row.try_get::<_, i64>(row.len() - 1)? - 1).map_err(|_| unreadable("place"))?;
             visit(place, Columns::new(row))
         })

@@ -24,7 +24,7 @@ pub(crate) const ROOM_TIME_COLUMNS: &str = "kind, room, member, starts, ends, re
 /// What [`occupancy`] reads.
 pub(crate) const OCCUPANCY_COLUMNS: &str = "starts, ends, booking, is_block, through";
 
-pub(crate) fn values(booking: &Booking) -> [Value<'_>; 40] {
+pub(crate) fn values(booking: &Booking) -> [Value<'_>; 41] {
     let Booking { price, terms, .. } = booking;
     let cancellation = booking.cancellation();
     let usage = booking.usage();
@@ -71,6 +71,7 @@ pub(crate) fn values(booking: &Booking) -> [Value<'_>; 40] {
         booking.sequence,
         usage.quota_minutes,
         usage.included_minutes,
+        booking.unit_days(),
     ]
 }
 

@@ -45,7 +45,9 @@ pub(super) fn answers(
             about_a_window(ledger, some, random, &mut answers)?;
             let ids = [some.id, BookingId::from_number(0), all[0].id];
             answers.note("bookings_by_id", ids, ledger.bookings_by_id(&ids)?);
-            answers.note("history", some.id, ledger.history(some.id)?);
+            for limit in [0, 2, u32::MAX] {
+                answers.note("history", (some.id, limit), ledger.history(some.id, limit)?);
+            }
             let distinct = if some.id == all[0].id { &ids[..2] } else { &ids };
             answers.note("bills", distinct, ledger.bills(distinct)?);
             answers.note("series", some.series, some.series.map(|id| ledger.series(id)).transpose()?);
@@ -91,7 +93,9 @@ fn about_a_window(ledger: &dyn Ledger, some: &Booking, random: &mut Rng, answers
         limit: [1, 3, 500][random.usize(..3)],
     };
     answers.note("bookings", filter, ledger.bookings(&filter)?);
-    answers.note("occupancy", (&some.units, window), ledger.occupancy(&Vec::from_iter(&some.units), window)?);
+    let units = Vec::from_iter(&some.units);
+    answers.note("occupancy", (&units, window), ledger.occupancy(&units, window, u32::MAX)?);
+    answers.note("occupancy", (&units, window, 2), ledger.occupancy(&units, window, 2)?.concat().len().min(2));
     for filter in [
         OriginFilter::Bookings(&[some.id]),
         OriginFilter::Ids(&["1", "3"]),
@@ -123,6 +127,7 @@ fn about_a_window(ledger: &dyn Ledger, some: &Booking, random: &mut Rng, answers
         answers.note("entries", filter, entries);
     }
     if let Some(member) = member {
+        answers.note("upcoming", (member, start), ledger.upcoming(member, start)?);
         let usage = ledger.usage(member, first.date()..=last.date())?;
         answers.note_sorted("usage", (member, first, last), usage.iter().map(|usage| format!("{usage:?}")).collect());
     }

@@ -177,6 +177,8 @@ impl Desk<'_> {
         let holders = self.holders_of(&moves)?;
         let drafts: Vec<Draft> = moves.iter().map(|it| it.draft(&holders, request)).collect();
         drafts.iter().try_for_each(|draft| draft.check_size(&self.scene(), drafts.len() > 1))?;
+        let moved = moves.iter().zip(&drafts).filter(|(it, _)| !it.keeps_its_units());
+        self.bounds.check_units(moved.map(|(it, draft)| draft.units_needed().max(it.before.units.len())))?;
         let outcomes = self.decide_moves(&drafts, request.skip_unavailable)?;
 
         let mut placed = Vec::new();

@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use super::{Attempt, ChangeRequest, Changed};
 use crate::operations::journal::{Journal, Record};
 use crate::operations::{Desk, Period, Update, request};
-use crate::planning::{Dates, Draft, MAX_DATES, Planner, Rates};
+use crate::planning::{Dates, Draft, MAX_DATES, Rates};
 use crate::{Action, Booking, BookingFilter, Customer, Decision, Error, Kind, Ledger, Money, Result, Rule, Series};
 
 impl Desk<'_> {
@@ -40,8 +40,7 @@ impl Desk<'_> {
             return Ok(Attempt::Allowed(Decision::unchanged(Changed::nothing(named.clone())).into()));
         }
 
-        let mut planner = Planner::new(self.scene(), [room], order.dates.span(), customer)?;
-        let outcome = planner.decide_dates(&draft, &order.dates.each);
+        let outcome = self.planner_of(&order)?.decide_dates(&draft, &order.dates.each);
         let outcome = match self.accept(outcome, &order, request.skip_unavailable) {
             Ok(outcome) => outcome,
             Err(refusal) => {

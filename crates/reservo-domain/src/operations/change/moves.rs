@@ -20,6 +20,11 @@ pub(super) struct Move<'a> {
 pub(super) type Holders = BTreeMap<MemberId, Member>;
 
 impl Move<'_> {
+    pub(super) fn keeps_its_units(&self) -> bool {
+        let Self { before, after, .. } = self;
+        after.room == before.room && after.interval == before.interval && after.quantity == before.quantity
+    }
+
     pub(super) fn draft<'d>(&'d self, holders: &'d Holders, request: &ChangeRequest) -> Draft<'d> {
         let Booking { kind, interval, quantity, attendees, ref holder, ref extras, .. } = self.after;
         let member = holder.member_id().and_then(|id| holders.get(&id));
@@ -75,8 +80,10 @@ impl Desk<'_> {
     /// A planner for the rooms and times of these drafts, unless there are none.
     pub(super) fn planner_for<'d>(&'d self, drafts: &[Draft<'d>]) -> Result<Option<Planner<'d>>> {
         let window = drafts.iter().map(|draft| draft.interval).reduce(Interval::spanning);
-        let rooms = || drafts.iter().map(|draft| draft.room);
-        Ok(window.map(|window| Planner::new(self.scene(), rooms(), window, Customer::Guest(None))).transpose()?)
+        // A draft that needs no more than its booking has is not checked for clashes.
+        let needing_more = drafts.iter().filter(|draft| draft.needs_no_more().is_none());
+        let rooms: BTreeMap<_, _> = needing_more.map(|draft| (&draft.room.id, draft.room)).collect();
+        window.map(|window| Planner::new(self.scene(), rooms.into_values(), window, Customer::Guest(None))).transpose()
     }
 
     /// For each draft, its placement or its refusal. A skipped one stays in the others' way, so they are decided again

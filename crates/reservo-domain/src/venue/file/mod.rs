@@ -180,12 +180,14 @@ fn tiers(top: &Fields) -> Result<Vec<Tier>> {
         discount: Hundredths(0),
         horizon_days: 365,
         max_minutes_per_week: None,
+        max_upcoming: 1000,
         included_minutes: 0,
         policy: terms.to_string(),
         terms,
     };
     let read = |(id, node): &(&str, Node)| {
-        let keys = ["discount_percent", "horizon_days", "max_hours_per_week", "included_hours", "refunds"];
+        let keys =
+            ["discount_percent", "horizon_days", "max_hours_per_week", "max_upcoming", "included_hours", "refunds"];
         let fields = node.fields(&keys)?;
         let steps = fields.optional("refunds", refund_steps)?.unwrap_or_else(|| plain.terms.steps.clone());
         let terms = Terms { steps, ..plain.terms };
@@ -194,6 +196,9 @@ fn tiers(top: &Fields) -> Result<Vec<Tier>> {
             discount: fields.optional("discount_percent", |node| node.hundredths(100))?.unwrap_or(plain.discount),
             horizon_days: fields.optional("horizon_days", |node| node.whole(0..=36_500))?.unwrap_or(plain.horizon_days),
             max_minutes_per_week: fields.optional("max_hours_per_week", |node| node.hours(1_000_000))?,
+            max_upcoming: fields
+                .optional("max_upcoming", |node| node.whole(1..=1_000_000))?
+                .unwrap_or(plain.max_upcoming),
             included_minutes: fields.optional("included_hours", |node| node.hours(1_000_000))?.unwrap_or(0),
             policy: terms.to_string(),
             terms,

@@ -1,6 +1,6 @@
 // The page's only way to Reservo: its tools.
 
-import type { Problem } from "../types.ts";
+import type { Problem, RoomDay } from "../types.ts";
 
 export interface ToolResult {
   isError?: boolean;
@@ -38,6 +38,25 @@ export async function call<Result>(link: Link, name: string, input: object): Pro
   return unwrap(await link.callTool(name, input));
 }
 
+const isRoomDay = (room: unknown): room is RoomDay => room instanceof Object && "busy" in room;
+
+/** Adds a page's part of a very busy room to the part before it, if that is what it is. */
+function continues(last: unknown, next: unknown): boolean {
+  if (!isRoomDay(last) || !isRoomDay(next) || last.room !== next.room) return false;
+  last.busy.push(...next.busy);
+  join(last.open, next.open);
+  join(last.free, next.free);
+  return true;
+}
+
+function join(spans: RoomDay["free"], more: RoomDay["free"]) {
+  for (const span of more) {
+    const last = spans.at(-1);
+    if (last?.end === span.start && last.available === span.available) last.end = span.end;
+    else spans.push(span);
+  }
+}
+
 /** Follows `next_cursor` until it has every room. */
 export async function callAllRooms<Result extends { rooms: unknown[] }>(link: Link, name: string, input: object) {
   const page = (cursor?: string) =>
@@ -45,7 +64,7 @@ export async function callAllRooms<Result extends { rooms: unknown[] }>(link: Li
   const whole = await page();
   for (let cursor = whole.next_cursor; cursor; ) {
     const next = await page(cursor);
-    whole.rooms.push(...next.rooms);
+    for (const room of next.rooms) if (!continues(whole.rooms.at(-1), room)) whole.rooms.push(room);
     cursor = next.next_cursor;
   }
   return whole as Result;
