@@ -1,12 +1,13 @@
 //! Who is calling, and how their calls reach the database.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use reservo_domain::{Desk, Identity, Moment};
-use reservo_store::{Access, CalendarKey, Executor, StoreError};
+use reservo_store::{Access, CalendarKey, Executor, Rows, StoreError, Transaction};
 
 use crate::operation::Call;
-use crate::{Effect, Input, Operation, Output, Refusal};
+use crate::{Effect, Ended, Input, Operation, Output, Refusal, Supervisor};
 
 /// Tells the time. It is read once for each call, when that has the database.
 pub type Clock = Arc<dyn Fn() -> Moment + Send + Sync>;
@@ -42,7 +43,7 @@ impl Backend {
             self.executor.run(access, move |it| it.desk(&Identity::FrontDesk, now).is_ok_and(|desk| desk.is_settled()))
         };
         if look(Access::Read).await.map_err(Refusal::unavailable)? != Some(true)
-            && let Err(failure @ StoreError::Locked) = look(Access::Write).await
+            && let Err(failure @ (StoreError::Locked | StoreError::Slow)) = look(Access::Write).await
         {
             return Err(Refusal::unavailable(failure));
         }
@@ -58,12 +59,18 @@ struct Inner {
     backend: Backend,
     identity: Identity,
     access: Access,
+    supervisor: Option<Arc<dyn Supervisor>>,
 }
 
 impl Caller {
     /// With [`Access::Read`], the operations that write are refused.
     pub fn new(backend: Backend, identity: Identity, access: Access) -> Self {
-        Self(Arc::new(Inner { backend, identity, access }))
+        Self(Arc::new(Inner { backend, identity, access, supervisor: None }))
+    }
+
+    /// The same, with each call watched over.
+    pub fn supervised(backend: Backend, identity: Identity, access: Access, supervisor: Arc<dyn Supervisor>) -> Self {
+        Self(Arc::new(Inner { backend, identity, access, supervisor: Some(supervisor) }))
     }
 
     /// Whether they can change nothing, whoever they are.
@@ -83,16 +90,17 @@ impl Caller {
     /// A refusal, after which nothing has changed.
     // Inputs and outputs are large, and pass through several futures, so they travel in boxes.
     pub async fn run<I: Input, O: Output>(self, operation: Operation<I, O>, input: Box<I>) -> Result<Box<O>, Refusal> {
+        let name = Some(operation.name);
         let access = match operation.effect {
             Effect::Reads | Effect::ReadsBills => Access::Read,
-            Effect::Adds | Effect::Alters if self.is_read_only() => return Err(Refusal::read_only()),
+            Effect::Adds | Effect::Alters if self.is_read_only() => return self.refuse(name, Refusal::read_only()),
             Effect::Adds | Effect::Alters => Access::Write,
         };
         let settled_at = match operation.effect {
-            Effect::ReadsBills => Some(Box::pin(self.0.backend.settle()).await?),
+            Effect::ReadsBills => Some(Box::pin(self.0.backend.settle()).await.or_else(|it| self.refuse(name, it))?),
             Effect::Reads | Effect::Adds | Effect::Alters => None,
         };
-        self.at_desk(access, settled_at, move |call| (operation.run)(call, &input).map(Box::new)).await
+        self.at_desk(name, access, settled_at, move |call| (operation.run)(call, &input).map(Box::new)).await
     }
 
     /// Asks the caller's desk something that no operation answers.
@@ -104,23 +112,56 @@ impl Caller {
         self,
         ask: impl Fn(&Desk) -> reservo_domain::Result<T> + Send + 'static,
     ) -> Result<T, Refusal> {
-        self.at_desk(Access::Read, None, move |call| ask(call.desk)).await
+        self.at_desk(None, Access::Read, None, move |call| ask(call.desk)).await
     }
 
     async fn at_desk<T: Send + 'static>(
         self,
+        name: Option<&'static str>,
         access: Access,
         fixed_time: Option<Moment>,
         work: impl Fn(&Call) -> reservo_domain::Result<T> + Send + 'static,
     ) -> Result<T, Refusal> {
         let caller = self.0.clone();
-        let running = self.0.backend.executor.run(access, move |transaction| {
+        let arrival = caller.supervisor.as_ref().map_or_else(Instant::now, |supervisor| supervisor.waiting_since());
+        let running = self.0.backend.executor.run_since(arrival, access, move |transaction| {
+            transaction.take_rows();
             let now = fixed_time.unwrap_or_else(|| (caller.backend.clock)());
-            let calendar_links = caller.backend.calendar_links.as_ref();
-            let desk = transaction.desk(&caller.identity, now);
-            let answer = desk.and_then(|desk| work(&Call { desk: &desk.bounded(), transaction, calendar_links }));
-            answer.map_err(|error| Refusal::of(&error, transaction.venue(), now))
+            let answer = caller.answer(transaction, access, now, &work);
+            (answer, transaction.take_rows())
         });
-        running.await.map_err(Refusal::unavailable)?.ok_or_else(Refusal::panicked)?
+        match running.await {
+            Ok(Some((answer, rows))) => self.record(name, answer, rows),
+            Ok(None) => self.refuse(name, Refusal::panicked()),
+            Err(failure) => self.refuse(name, Refusal::unavailable(failure)),
+        }
+    }
+
+    fn refuse<T>(&self, operation: Option<&'static str>, refusal: Refusal) -> Result<T, Refusal> {
+        self.record(operation, Err(refusal), Rows::default())
+    }
+
+    fn record<T>(&self, operation: Option<&'static str>, answer: Result<T, Refusal>, rows: Rows) -> Result<T, Refusal> {
+        if let Some(supervisor) = &self.0.supervisor {
+            supervisor.record(&Ended { operation, error: answer.as_ref().err().map(|refusal| refusal.error), rows });
+        }
+        answer
+    }
+}
+
+impl Inner {
+    fn answer<T>(
+        &self,
+        transaction: &Transaction,
+        access: Access,
+        now: Moment,
+        work: impl Fn(&Call) -> reservo_domain::Result<T>,
+    ) -> Result<T, Refusal> {
+        let refusal = |error| Refusal::of(&error, transaction.venue(), now);
+        let desk = transaction.desk(&self.identity, now).map_err(refusal)?.bounded();
+        if let Some(supervisor) = &self.supervisor {
+            supervisor.admit(&desk, transaction, access)?;
+        }
+        work(&Call { desk: &desk, transaction, calendar_links: self.backend.calendar_links.as_ref() }).map_err(refusal)
     }
 }

@@ -8,6 +8,7 @@ mod caller;
 mod operation;
 mod operations;
 mod refusal;
+mod supervisor;
 mod views;
 mod write;
 
@@ -15,3 +16,4 @@ pub use caller::{Backend, CalendarLinks, Caller, Clock};
 pub use operation::{Effect, Face, Input, Operation, Output};
 pub use operations::{describe_booking, describe_room, offer_all};
 pub use refusal::Refusal;
+pub use supervisor::{Ended, Supervisor};

@@ -45,11 +45,13 @@ impl Refusal {
         with_details(refusal, error, venue, now)
     }
 
-    fn new(error: &'static str, message: String) -> Self {
+    /// A refusal with a stable code, and a message that says what to do.
+    pub fn new(error: &'static str, message: String) -> Self {
         Self { error, message, details: Map::new() }
     }
 
-    fn with(mut self, key: &str, value: impl Serialize) -> Self {
+    /// Adds a field that the caller can act on.
+    pub fn with(mut self, key: &str, value: impl Serialize) -> Self {
         self.details.extend(serde_json::to_value(value).ok().map(|value| (key.to_owned(), value)));
         self
     }

@@ -12,6 +12,9 @@ pub enum StoreError {
     /// It has an older format, and someone else holds the write lock.
     #[error("The database is being upgraded by another program, or an older Reservo has locked it. Try again shortly")]
     Upgrading,
+    /// The call's turn did not come in time. It was not run.
+    #[error("The database has not answered within 5 seconds")]
+    Slow,
     /// There is no room to write.
     #[error("The database's disk is full. Free some space")]
     Full,
@@ -44,7 +47,7 @@ pub enum StoreError {
 impl StoreError {
     /// Whether it may pass by itself, so that a server should start regardless.
     pub fn is_temporary(&self) -> bool {
-        matches!(self, Self::Locked | Self::Upgrading | Self::Full | Self::Offline(_))
+        matches!(self, Self::Locked | Self::Upgrading | Self::Slow | Self::Full | Self::Offline(_))
     }
 
     /// Whether nothing was stored for certain, and other calls might succeed.

@@ -99,7 +99,9 @@ pub(crate) struct Highest {
 
 impl Transaction<'_> {
     fn all<T>(&self, sql: &str, parameters: &[Value], read: impl Fn(Columns) -> Result<T>) -> Answer<Vec<T>> {
-        Ok(self.reading(|connection| connection.all(sql, parameters, read))?)
+        Ok(self
+            .reading(|connection| connection.all(sql, parameters, read))
+            .inspect(|all| self.count_read(all.len()))?)
     }
 
     fn each<const N: usize>(&self, lookup: &Lookup, keys: &[[Value; N]], limit: u32, visit: Visit) -> Answer<()> {
@@ -107,7 +109,19 @@ impl Transaction<'_> {
             return Ok(());
         }
         let keys: Vec<&[Value]> = keys.iter().map(|key| key.as_slice()).collect();
-        Ok(self.reading(|connection| connection.look_up(lookup, &keys, limit, visit))?)
+        self.count_read(keys.len());
+        let mut counted = |place, row: Columns| {
+            self.count_read(1);
+            visit(place, row)
+        };
+        Ok(self.reading(|connection| connection.look_up(lookup, &keys, limit, &mut counted))?)
+    }
+
+    fn counted(&self, mut visit: impl FnMut(Columns) -> Result<()>) -> impl FnMut(Columns) -> Result<()> {
+        move |row| {
+            self.count_read(1);
+            visit(row)
+        }
     }
 
     fn by_keys<'k, K: Copy + Into<Value<'k>>, T>(
@@ -124,7 +138,9 @@ impl Transaction<'_> {
 
     fn gather_members(&self, sql: &str, parameters: &[Value]) -> Answer<Vec<Member>> {
         let mut found = Vec::new();
-        self.reading(|connection| connection.query(sql, parameters, |row| members::gather(&mut found, row)))?;
+        self.reading(|connection| {
+            connection.query(sql, parameters, self.counted(|row| members::gather(&mut found, row)))
+        })?;
         Ok(found)
     }
 
@@ -167,7 +183,7 @@ impl Transaction<'_> {
         let sql = format!(
             "SELECT {columns} FROM entries WHERE at + utc_offset >= $1 AND at + utc_offset < $2 AND {range} {rest}"
         );
-        Ok(self.reading(|connection| connection.query(&sql, &parameters, visit))?)
+        Ok(self.reading(|connection| connection.query(&sql, &parameters, self.counted(visit)))?)
     }
 }
 
@@ -217,8 +233,8 @@ impl Ledger for Transaction<'_> {
         let mut found = Vec::new();
         let mut filter = *filter;
         for &shelf in Shelf::of(filter.status) {
-            let mut keep = |row: Columns| bookings::booking(row).map(|booking| found.push(booking));
-            self.reading(|connection| select(connection, &bookings::COLUMNS, shelf, &filter, &mut keep))?;
+            let keep = |row: Columns| bookings::booking(row).map(|booking| found.push(booking));
+            self.reading(|connection| select(connection, &bookings::COLUMNS, shelf, &filter, &mut self.counted(keep)))?;
             found.sort_by_key(|booking| (booking.interval.start(), booking.id));
             found.truncate(filter.limit as usize);
             // Once the list is full, the next shelf can add only what starts by its end.
@@ -322,7 +338,7 @@ impl Ledger for Transaction<'_> {
 
     fn room_times(&self, window: Interval, visit: &mut dyn FnMut(RoomTime)) -> Answer<()> {
         let filter = BookingFilter { window, ..BookingFilter::ALL };
-        let mut read = |row: Columns| bookings::room_time(row).map(|time| time.into_iter().for_each(&mut *visit));
+        let mut read = self.counted(|row| bookings::room_time(row).map(|time| time.into_iter().for_each(&mut *visit)));
         for shelf in [Shelf::Occupying, Shelf::ReleasedInUse] {
             self.reading(|connection| select(connection, bookings::ROOM_TIME_COLUMNS, shelf, &filter, &mut read))?;
         }

@@ -44,5 +44,5 @@ pub use error::StoreError;
 pub use executor::Executor;
 #[cfg(feature = "postgres")]
 pub use postgres::PostgresUrl;
-pub use transaction::Transaction;
+pub use transaction::{Rows, Transaction};
 pub use upgrade::Upgrade;

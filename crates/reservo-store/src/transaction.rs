@@ -9,6 +9,15 @@ use crate::ledger::Highest;
 use crate::sql::Connection;
 use crate::{Access, StoreError, schema, writing};
 
+/// How much work was asked of the database.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Rows {
+    /// The rows that were read, and the keys that were looked up.
+    pub read: u64,
+    /// The records that were stored. A booking counts once more for each of its units.
+    pub written: u64,
+}
+
 /// One consistent view of the database, which is the domain's [`Ledger`](reservo_domain::Ledger).
 ///
 /// Once any statement has failed, so does every later one, and the transaction is rolled back.
@@ -17,6 +26,7 @@ pub struct Transaction<'a> {
     venue: &'a Venue,
     access: Access,
     is_discarded: Cell<bool>,
+    rows: Cell<Rows>,
     failure: RefCell<Option<StoreError>>,
     pub(crate) books: RefCell<Option<Books>>,
     pub(crate) highest: Cell<Option<Highest>>,
@@ -31,6 +41,7 @@ impl<'a> Transaction<'a> {
             venue,
             access,
             is_discarded: false.into(),
+            rows: Cell::default(),
             failure: None.into(),
             books: books.into(),
             highest: None.into(),
@@ -67,6 +78,7 @@ impl<'a> Transaction<'a> {
     /// If the database refuses them.
     pub fn store<T>(&self, Decision { answer, changes }: Decision<T>) -> reservo_domain::Result<T> {
         self.writing(|connection| writing::write(connection, &changes))?;
+        self.rows.update(|rows| Rows { written: rows.written + writing::count_rows(&changes), ..rows });
         if !changes.members.is_empty() {
             self.last_caller.take();
         }
@@ -79,6 +91,15 @@ impl<'a> Transaction<'a> {
             self.books.replace(changes.books);
         }
         Ok(answer)
+    }
+
+    /// What its ledger has read and stored since this was last asked.
+    pub fn take_rows(&self) -> Rows {
+        self.rows.take()
+    }
+
+    pub(crate) fn count_read(&self, count: usize) {
+        self.rows.update(|rows| Rows { read: rows.read + count as u64, ..rows });
     }
 
     /// Makes this a dry run: it goes on seeing its own changes, and is rolled back at its end.

@@ -61,6 +61,12 @@ pub(crate) fn write(connection: &dyn Connection, changes: &ChangeSet) -> Result<
     changes.receipts.iter().try_for_each(|it| connection.execute(&PUT_RECEIPT, &events::receipt_values(it)))
 }
 
+pub(crate) fn count_rows(changes: &ChangeSet) -> u64 {
+    let bookings: usize = changes.bookings.values().map(|booking| 1 + booking.units.len()).sum();
+    let entries = changes.entries.len() + changes.removed_entries.len();
+    (bookings + entries + changes.events.len() + changes.members.len() + changes.receipts.len()) as u64
+}
+
 /// Each connection keeps the books with the venue, so they share its revision.
 pub(crate) fn put_books(connection: &dyn Connection, books: &Books) -> Result<()> {
     connection.execute("DELETE FROM books", &[])?;

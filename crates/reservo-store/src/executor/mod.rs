@@ -1,12 +1,14 @@
 //! Runs synchronous work for async callers. Work that waits together shares one transaction.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+mod job;
+
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use tokio::sync::mpsc::error::TrySendError;
 use tokio::sync::{mpsc, oneshot};
 
+use self::job::{Claim, Job, Typed};
 use crate::database::{LOCK_WAIT, pause};
 use crate::error::Result;
 use crate::{Access, Database, Location, StoreError, Transaction};
@@ -17,12 +19,16 @@ const MAX_BATCH: usize = 128;
 const MAX_INLINE_READS: usize = 32;
 /// Where several threads read, each takes few at a time, so that a slow call holds up few others.
 const MAX_SHARED_READS: usize = 8;
+/// A caller waits this much past its deadline, so that a worker which is waiting for the lock can name the cause.
+const LAST_TRY: Duration = Duration::from_millis(250);
 
 /// A queue in front of a [`Database`]. Clones share it.
 #[derive(Clone)]
 pub struct Executor {
     reads: mpsc::Sender<Job>,
     writes: mpsc::Sender<Job>,
+    /// Its callers can go on while the database keeps a worker waiting.
+    has_threads: bool,
 }
 
 impl Executor {
@@ -60,7 +66,7 @@ impl Executor {
                 }
             }
         });
-        Self { reads: sender.clone(), writes: sender }
+        Self { reads: sender.clone(), writes: sender, has_threads: false }
     }
 
     /// Runs work on threads with a connection each: one for writing, and so many for reading.
@@ -72,7 +78,7 @@ impl Executor {
             std::thread::spawn(move || work_off(database, &queue, MAX_SHARED_READS));
         }
         std::thread::spawn(move || work_off(database, &write_queue, MAX_BATCH));
-        Self { reads: reads.0, writes: writes.0 }
+        Self { reads: reads.0, writes: writes.0, has_threads: true }
     }
 
     /// Runs the work, and gives its answer once all that it wrote or saw is on disk.
@@ -82,56 +88,47 @@ impl Executor {
     ///
     /// # Errors
     ///
-    /// If the database failed. `Ok(None)` means that the work panicked.
+    /// If the database failed, or the work could not begin within five seconds. `Ok(None)` means that it panicked.
     pub async fn run<T, F>(&self, access: Access, work: F) -> Result<Option<T>>
     where
         T: Send + 'static,
         F: Fn(&Transaction) -> T + Send + 'static,
     {
+        self.run_since(Instant::now(), access, work).await
+    }
+
+    /// Like [`run`](Self::run), for work that has been waiting elsewhere since `arrival`. That time counts too.
+    ///
+    /// # Errors
+    ///
+    /// As for `run`.
+    pub async fn run_since<T, F>(&self, arrival: Instant, access: Access, work: F) -> Result<Option<T>>
+    where
+        T: Send + 'static,
+        F: Fn(&Transaction) -> T + Send + 'static,
+    {
         let (reply, answer) = oneshot::channel();
-        let job = Job { access, deadline: None, work: Box::new(Typed { work, answer: None, reply }) };
+        let deadline = arrival + LOCK_WAIT;
+        let claim = self.has_threads.then(Claim::default);
+        let job = Job { access, deadline, work: Box::new(Typed { work, claim: claim.clone(), answer: None, reply }) };
         let queue = if access == Access::Read { &self.reads } else { &self.writes };
-        // Trying first keeps the order of arrival even when tokio would make this task yield.
-        if let Err(TrySendError::Full(job)) = queue.try_send(job) {
-            queue.send(job).await.map_err(|_| StoreError::Interrupted)?;
+        let mut answering = std::pin::pin!(async {
+            // Trying first keeps the order of arrival even when tokio would make this task yield.
+            if let Err(TrySendError::Full(job)) = queue.try_send(job) {
+                queue.send(job).await.map_err(|_| StoreError::Interrupted)?;
+            }
+            answer.await.map_err(|_| StoreError::Interrupted)?
+        });
+        let Some(claim) = claim else { return answering.await };
+        match tokio::time::timeout_at((deadline.max(Instant::now()) + LAST_TRY).into(), &mut answering).await {
+            Ok(answer) => answer,
+            Err(_) if claim.take() => {
+                tracing::warn!(failure = %StoreError::Slow, "the database is unavailable");
+                Err(StoreError::Slow)
+            }
+            // Work that has begun may yet be stored, so its caller must hear how it ends.
+            Err(_) => answering.await,
         }
-        answer.await.map_err(|_| StoreError::Interrupted)?
-    }
-}
-
-struct Job {
-    access: Access,
-    /// Set when it first finds the database locked.
-    deadline: Option<Instant>,
-    work: Box<dyn Work>,
-}
-
-trait Work: Send {
-    fn is_abandoned(&self) -> bool;
-
-    fn run(&mut self, transaction: &Transaction);
-
-    fn finish(self: Box<Self>, committed: Result<()>);
-}
-
-struct Typed<F, T> {
-    work: F,
-    answer: Option<T>,
-    reply: oneshot::Sender<Result<Option<T>>>,
-}
-
-impl<T: Send, F: Fn(&Transaction) -> T + Send> Work for Typed<F, T> {
-    fn is_abandoned(&self) -> bool {
-        self.reply.is_closed()
-    }
-
-    fn run(&mut self, transaction: &Transaction) {
-        self.answer = catch_unwind(AssertUnwindSafe(|| (self.work)(transaction))).ok();
-    }
-
-    fn finish(self: Box<Self>, committed: Result<()>) {
-        let Self { answer, reply, .. } = *self;
-        let _ = reply.send(committed.map(|()| answer));
     }
 }
 
@@ -214,10 +211,8 @@ fn run_one_by_one(database: &mut Database, jobs: &mut Vec<Job>) -> Result<()> {
 
 fn wait_or_fail(jobs: &mut Vec<Job>, failure: &StoreError) {
     let now = Instant::now();
-    let gives_up = |job: &mut Job| {
-        !matches!(failure, StoreError::Locked | StoreError::Upgrading)
-            || now >= *job.deadline.get_or_insert(now + LOCK_WAIT)
-    };
+    let gives_up =
+        |job: &mut Job| !matches!(failure, StoreError::Locked | StoreError::Upgrading) || now >= job.deadline;
     let failed = jobs.extract_if(.., gives_up).map(|job| job.work.finish(Err(failure.clone()))).count();
     if failed > 0 {
         tracing::warn!(%failure, calls = failed, "the database is unavailable");
