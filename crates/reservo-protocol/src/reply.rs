@@ -10,6 +10,7 @@ use crate::{RequestId, Revision, RpcError, ToolError};
 #[derive(Debug)]
 pub struct Reply {
     body: Body,
+    error_code: Option<&'static str>,
     /// For transports that mirror it in a status.
     pub outcome: Outcome,
 }
@@ -21,7 +22,6 @@ enum Body {
     ToolResult {
         to: Responder,
         json: String,
-        is_error: bool,
     },
 }
 
@@ -42,10 +42,10 @@ impl Reply {
         match &self.body {
             Body::Written(bytes) => out.extend_from_slice(bytes),
             // In both forms, because some hosts show the model only one of them.
-            Body::ToolResult { to, json, is_error } => to.write_result(out, |out| {
+            Body::ToolResult { to, json } => to.write_result(out, |out| {
                 out.extend_from_slice(br#""content":[{"type":"text","text":"#);
                 json_escape_simd::escape_into(json, out);
-                if *is_error {
+                if self.error_code.is_some() {
                     out.extend_from_slice(br#"}],"isError":true"#);
                 } else {
                     out.extend_from_slice(br#"}],"structuredContent":"#);
@@ -53,6 +53,11 @@ impl Reply {
                 }
             }),
         }
+    }
+
+    /// The code of a tool's failure, or `protocol` for a JSON-RPC error. A batch has none of its own.
+    pub fn error_code(&self) -> Option<&'static str> {
+        self.error_code
     }
 
     /// The same in a buffer of its own.
@@ -69,16 +74,15 @@ impl Reply {
             None => r#""id":null,"#.to_owned(),
         };
         let json = format!(r#"{{"jsonrpc":"2.0",{id}"error":{}}}"#, json!(error));
-        Self { body: Body::Written(json.into_bytes()), outcome: Outcome::Rejected }
+        Self { body: Body::Written(json.into_bytes()), error_code: Some("protocol"), outcome: Outcome::Rejected }
     }
 
-    pub(crate) fn batch(replies: Vec<Self>) -> Self {
-        let items: Vec<Vec<u8>> = replies.iter().map(Self::to_bytes).collect();
-        Self::answered(Body::Written([&b"["[..], &items.join(&b','), b"]"].concat()))
+    pub(crate) fn batch(json: Vec<u8>) -> Self {
+        Self::answered(Body::Written(json))
     }
 
     fn answered(body: Body) -> Self {
-        Self { body, outcome: Outcome::Answered }
+        Self { body, error_code: None, outcome: Outcome::Answered }
     }
 }
 
@@ -110,9 +114,9 @@ impl Responder {
     }
 
     pub(crate) fn tool_result(self, outcome: Result<String, ToolError>) -> Reply {
-        let is_error = outcome.is_err();
+        let error_code = outcome.as_ref().err().map(ToolError::code);
         let json = outcome.unwrap_or_else(|failure| json!(failure).to_string());
-        Reply::answered(Body::ToolResult { to: self, json, is_error })
+        Reply { error_code, ..Reply::answered(Body::ToolResult { to: self, json }) }
     }
 
     pub(crate) fn value(&self, outcome: Result<Value, RpcError>) -> Reply {

@@ -4,8 +4,8 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{self, Poll};
 
+use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use futures_util::{FutureExt, StreamExt};
 use serde_json::json;
 use serde_json::value::RawValue;
 
@@ -13,6 +13,9 @@ use crate::envelope::{Message, Params};
 use crate::methods::{method_not_found, required};
 use crate::reply::Responder;
 use crate::{Context, Reply, RequestId, Revision, RpcError, Server};
+
+/// Once the replies to a batch have so many bytes, its other calls are not run.
+const MAX_BATCH_REPLY_BYTES: usize = 1 << 20;
 
 /// What a transport does about one incoming message.
 pub enum Step {
@@ -113,19 +116,12 @@ impl<C: Context> Session<C> {
             "initialize" => Err(RpcError::invalid_request("`initialize` cannot be part of a batch")),
             _ => check(head),
         };
-        let replies: Vec<_> = (items.iter())
-            .filter_map(|item| match self.single(Message::read(item.get().as_bytes()), &check) {
-                Step::Reply(reply) => Some(std::future::ready(reply).boxed()),
-                Step::Call(call) => Some(call.reply),
-                Step::Nothing | Step::Cancel(_) => None,
-            })
-            .collect();
-        if replies.is_empty() {
+        let steps = items.iter().map(|item| self.single(Message::read(item.get().as_bytes()), &check));
+        let steps: Vec<_> = steps.filter(|step| matches!(step, Step::Reply(_) | Step::Call(_))).collect();
+        if steps.is_empty() {
             return Step::Nothing;
         }
-        // One after the other, so that a batch takes no more than one request's share of the server.
-        let in_turn = futures_util::stream::iter(replies).then(std::convert::identity).collect();
-        Step::Call(Call { id: None, reply: in_turn.map(Reply::batch).boxed() })
+        Step::Call(Call { id: None, reply: answer_in_turn(steps).boxed() })
     }
 
     fn request(&mut self, id: RequestId, method: &str, params: &Params, check: Check) -> Step {
@@ -178,4 +174,25 @@ impl<C: Context> Session<C> {
         tracing::debug!(code = error.code, "refused a message");
         Step::Reply(Reply::error(id, error, self.agreed))
     }
+}
+
+/// One after the other, so that a batch takes no more than one request's share of the server.
+async fn answer_in_turn(steps: Vec<Step>) -> Reply {
+    let mut json = Vec::new();
+    for step in steps {
+        let reply = match step {
+            Step::Call(call) if json.len() >= MAX_BATCH_REPLY_BYTES => {
+                let problem =
+                    "This was not run, as the replies to its batch have passed 1 MiB. Send it again by itself";
+                Reply::error(call.id.as_ref(), &RpcError::invalid_request(problem), None)
+            }
+            Step::Call(call) => call.await,
+            Step::Reply(reply) => reply,
+            Step::Nothing | Step::Cancel(_) => continue,
+        };
+        json.push(if json.is_empty() { b'[' } else { b',' });
+        reply.write_to(&mut json);
+    }
+    json.push(b']');
+    Reply::batch(json)
 }
