@@ -43,7 +43,7 @@ pub(crate) struct Options {
     /// The member to act as [default: the front desk]
     #[arg(long, global = true, env = "RESERVO_MEMBER", hide_env_values = true, value_name = "EMAIL")]
     pub member: Option<String>,
-    /// What to log to stderr, such as info or reservo_store=debug [default: warn]
+    /// What to log to stderr, such as info or reservo_store=debug [default: warn, and each HTTP request]
     #[arg(long, global = true, env = "RESERVO_LOG_LEVEL", hide_env_values = true, value_name = "FILTER")]
     pub log_level: Option<String>,
 }
@@ -148,6 +148,9 @@ pub(crate) struct Serve {
     /// Calls a second for each member, who may save up five seconds' worth [default: 100]
     #[arg(long, value_name = "CALLS", requires = "http")]
     pub rate_limit: Option<std::num::NonZeroU32>,
+    /// Offer Prometheus metrics at /metrics on this private address, such as 127.0.0.1:9464
+    #[arg(long, value_name = "ADDRESS", requires = "http")]
+    pub metrics: Option<std::net::SocketAddr>,
 }
 
 #[derive(Subcommand)]

@@ -30,8 +30,9 @@ impl Settings {
         Ok(Self {
             database: setting("database", options.database, location)?,
             identity: setting("member", options.member, member)?.map_or(Identity::FrontDesk, Identity::Member),
-            log_filter: (setting("log-level", options.log_level, log_filter)?)
-                .unwrap_or_else(|| Targets::new().with_default(LevelFilter::WARN)),
+            log_filter: (setting("log-level", options.log_level, log_filter)?).unwrap_or_else(|| {
+                Targets::new().with_default(LevelFilter::WARN).with_target("reservo_service", LevelFilter::INFO)
+            }),
         })
     }
 

@@ -1,16 +1,21 @@
 //! Calendar feeds. A link is signed for one member and one calendar, and is read as that member.
 
+use std::sync::Arc;
+
 use aws_lc_rs::{constant_time, hmac};
+use axum::Extension;
 use axum::extract::{Path, State};
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, ETAG, IF_NONE_MATCH};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use reservo_domain::{Desk, Email, Identity, Interval};
+use reservo_domain::{Calendar, Desk, Email, Error, Identity, Interval, LedgerError, Moment, Room};
 use reservo_files::CalendarWriter;
-use reservo_store::CalendarKey;
+use reservo_store::{CalendarKey, Transaction};
 
-use crate::refusal::Refusal;
+use crate::refusal::{Denial, Refusal};
+use crate::sign_in::check_active;
+use crate::visit::Visit;
 use crate::{PublicUrl, Shared, tokens};
 
 const DAYS_BACK: i64 = 31;
@@ -29,24 +34,34 @@ fn signature(key: &CalendarKey, file: &str) -> String {
 
 pub(crate) async fn feed(
     State(service): Shared,
+    Extension(visit): Extension<Arc<Visit>>,
     Path((key, file)): Path<(String, String)>,
     headers: HeaderMap,
 ) -> Result<Response, Refusal> {
-    let (id, signed) = key
-        .split_once('-')
-        .filter(|(id, _)| id.bytes().all(|byte| byte.is_ascii_hexdigit()))
-        .ok_or(Refusal::NotFound)?;
-    let id = id.to_owned();
-    let (owner, key): (Email, _) =
-        service.look_up(move |it| it.calendar_owner(&id).ok().flatten()).await?.ok_or(Refusal::NotFound)?;
-    constant_time::verify_slices_are_equal(signature(&key, &file).as_bytes(), signed.as_bytes())
-        .map_err(|_| Refusal::NotFound)?;
+    let now = (service.backend.clock)();
+    // The slash keeps it apart from the hash of any token.
+    let hash = format!("/{}", tokens::hash(&format!("{key}/{file}")));
+    let signed_file = file.clone();
+    let (owner, (), ticket) =
+        service.admit(&hash, &visit, move |it| Ok((owner(it, &key, &signed_file, now)?, ()))).await?;
+    let writing = service.look_up(move |it| {
+        it.take_rows();
+        let calendar = it.desk(&Identity::Member(owner.clone()), now).map(|desk| write(&desk.bounded(), &file));
+        (calendar.flatten(), it.take_rows())
+    });
+    let counted = async {
+        let (calendar, rows) = writing.await?;
+        ticket.count_rows(rows);
+        visit.note_rows(rows);
+        match calendar {
+            Ok(calendar) => Ok((tokens::hash(&calendar), ticket.clone().send(calendar.into_bytes()))),
+            Err(Error::UnknownRoom { .. } | Error::NotAMember { .. }) => Err(Refusal::NotFound),
+            Err(failure) => Err(Refusal::Unavailable(failure.to_string())),
+        }
+    };
+    let (digest, calendar) = ticket.run(counted).await??;
 
-    let (ticket, now) = (service.limiter.admit(&owner)?, (service.backend.clock)());
-    let writing = service.look_up(move |it| write(&it.desk(&Identity::Member(owner.clone()), now).ok()?, &file));
-    let calendar = ticket.run(writing).await?.ok_or(Refusal::NotFound)?;
-
-    let tag = format!("\"{}\"", &tokens::hash(&calendar)[..32]);
+    let tag = format!("\"{}\"", &digest[..32]);
     let known =
         headers.get_all(IF_NONE_MATCH).iter().filter_map(|value| value.to_str().ok()).flat_map(|tags| tags.split(','));
     let is_unchanged =
@@ -58,21 +73,40 @@ pub(crate) async fn feed(
     })
 }
 
-/// `None` once the room is gone.
-fn write(desk: &Desk, file: &str) -> Option<String> {
-    let (venue, zone) = (desk.venue(), desk.venue().zone());
+/// The active member for whom the link was signed.
+fn owner(transaction: &Transaction, key: &str, file: &str, now: Moment) -> Result<Email, Refusal> {
+    let parts = key.split_once('-').filter(|(id, _)| id.bytes().all(|byte| byte.is_ascii_hexdigit()));
+    let (id, signed) = parts.ok_or(Denial::UnknownLink)?;
+    let (owner, key) = transaction.calendar_owner(id)?.ok_or(Denial::UnknownLink)?;
+    constant_time::verify_slices_are_equal(signature(&key, file).as_bytes(), signed.as_bytes())
+        .map_err(|_| Denial::UnknownLink)?;
+    check_active(transaction, &owner, now, Denial::UnknownLink).map(|()| owner)
+}
+
+fn write(desk: &Desk, file: &str) -> reservo_domain::Result<String> {
+    let venue = desk.venue();
+    let zone = venue.zone();
     let today = zone.start_of(zone.date(desk.now()));
-    let window = Interval::new(zone.days_later(today, -DAYS_BACK), zone.days_later(today, DAYS_AHEAD))?;
+    let window = Interval::new(zone.days_later(today, -DAYS_BACK), zone.days_later(today, DAYS_AHEAD));
+    let window = window.unwrap_or(Interval::since(today));
+    let gone = || Error::UnknownRoom { given: file.to_owned(), near: Vec::new() };
     let room = file.strip_prefix("room-").and_then(|rest| rest.strip_suffix(".ics"));
-    let room = room.map(|id| venue.room_by_id(id).ok_or(())).transpose().ok()?;
-    let (name, shown) = match room {
-        Some(room) => (format!("{}: {}", venue.name(), room.name), desk.room_calendar(room, window).ok()?),
-        None => (venue.name().to_owned(), desk.own_calendar(window).ok()?),
-    };
-    let mut calendar = CalendarWriter::begin(Vec::new(), venue, &name).ok()?;
-    shown.bookings.iter().try_for_each(|booking| calendar.event(booking)).ok()?;
-    if let Some(room) = room {
-        shown.busy.iter().try_for_each(|busy| calendar.busy(room, busy)).ok()?;
+    let room = room.map(|id| venue.room_by_id(id).ok_or_else(gone)).transpose()?;
+    let shown = room.map_or_else(|| desk.own_calendar(window), |room| desk.room_calendar(room, window))?;
+    Ok(render(desk, room, &shown, window).map_err(|cause| LedgerError(cause.to_string()))?)
+}
+
+fn render(desk: &Desk, room: Option<&Room>, shown: &Calendar, wanted: Interval) -> std::io::Result<String> {
+    let venue = desk.venue();
+    let name = room.map_or(venue.name().to_owned(), |room| format!("{}: {}", venue.name(), room.name));
+    let mut calendar = CalendarWriter::begin(Vec::new(), venue, &name)?;
+    if shown.window != wanted {
+        let [from, to] = [shown.window.start(), shown.window.end()].map(|moment| venue.zone().local(moment));
+        calendar.describe(&format!("It has too many bookings to show more than {from} to {to}."))?;
     }
-    String::from_utf8(calendar.finish().ok()?).ok()
+    shown.bookings.iter().try_for_each(|booking| calendar.event(booking))?;
+    if let Some(room) = room {
+        shown.busy.iter().try_for_each(|busy| calendar.busy(room, busy))?;
+    }
+    String::from_utf8(calendar.finish()?).map_err(std::io::Error::other)
 }

@@ -1,10 +1,14 @@
 //! Accepts connections, and bounds their number and how long each may linger.
 
+use std::convert::Infallible;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
+use axum::http::header::CONNECTION;
+use axum::http::{HeaderValue, StatusCode};
+use hyper::body::{Body, Incoming};
 use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
@@ -12,6 +16,8 @@ use tokio::io::AsyncWriteExt;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{Semaphore, watch};
 use tokio::time::{sleep, timeout};
+
+use crate::visit::Peer;
 
 const MAX_CONNECTIONS: u32 = 2048;
 const MAX_HEAD_BYTES: usize = 32 * 1024;
@@ -30,10 +36,10 @@ pub(crate) async fn accept(listener: TcpListener, routes: Router, stop: impl Fut
     let (places, wind_up) = (Arc::new(Semaphore::new(MAX_CONNECTIONS as usize)), watch::Sender::new(()));
     let mut stop = pin!(stop);
     loop {
-        let mut stream = tokio::select! {
+        let (mut stream, peer) = tokio::select! {
             () = &mut stop => break,
             accepted = listener.accept() => match accepted {
-                Ok((stream, _)) => stream,
+                Ok((stream, address)) => (stream, Peer(address.ip())),
                 Err(cause) => {
                     tracing::warn!(%cause, "a connection cannot be accepted");
                     wind_up.send_replace(());
@@ -48,7 +54,7 @@ pub(crate) async fn accept(listener: TcpListener, routes: Router, stop: impl Fut
         }
         match timeout(2 * IDLE_GRACE, places.clone().acquire_owned()).await {
             Ok(Ok(place)) => {
-                let conversation = converse(stream, routes.clone(), wind_up.subscribe());
+                let conversation = converse(stream, peer, routes.clone(), wind_up.subscribe());
                 tokio::spawn(async move { (conversation.await, drop(place)) });
             }
             _ => _ = timeout(IDLE_GRACE, stream.write_all(FULL)).await,
@@ -59,12 +65,23 @@ pub(crate) async fn accept(listener: TcpListener, routes: Router, stop: impl Fut
     let _ = places.acquire_many(MAX_CONNECTIONS).await;
 }
 
-async fn converse(stream: TcpStream, routes: Router, mut wind_up: watch::Receiver<()>) {
+async fn converse(stream: TcpStream, peer: Peer, routes: Router, mut wind_up: watch::Receiver<()>) {
     let _ = stream.set_nodelay(true);
     let (routes, calls) = (TowerToHyperService::new(routes), Arc::new(()));
-    let service = service_fn(|request| {
-        let (answering, in_flight) = (routes.call(request), calls.clone());
-        async move { (answering.await, drop(in_flight)).0 }
+    let service = service_fn(|mut request: hyper::Request<Incoming>| {
+        request.extensions_mut().insert(peer);
+        let has_body = !request.body().is_end_stream();
+        let answering = routes.call(request);
+        let in_flight = calls.clone();
+        async move {
+            let mut response = answering.await?;
+            // A refusal may leave the body unread, which ends the connection. A proxy must know not to use it again.
+            if has_body && response.status() > StatusCode::BAD_REQUEST {
+                response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+            }
+            drop(in_flight);
+            Ok::<_, Infallible>(response)
+        }
     });
     let mut builder = hyper::server::conn::http1::Builder::new();
     builder.timer(TokioTimer::new()).header_read_timeout(HEAD_TIME).max_buf_size(MAX_HEAD_BYTES);

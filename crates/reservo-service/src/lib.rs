@@ -5,33 +5,36 @@
 
 mod calendars;
 mod connections;
+mod health;
 mod limits;
 mod mcp;
+mod metrics;
 mod oauth;
 mod origin;
 mod page;
 mod refusal;
 mod sign_in;
+mod supervisor;
 pub mod tokens;
+mod visit;
 
 use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::extract::State;
-use axum::http::StatusCode;
-use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
-use axum::{Json, Router, middleware};
+use axum::{Router, middleware};
+pub use metrics::check_metrics_address;
 pub use oauth::Provider;
 pub use origin::{PublicUrl, is_private_enough};
 use reservo_operations::{Backend, Caller};
 use reservo_protocol::Server;
 use reservo_store::{Access, Transaction};
-use serde_json::json;
 use tokio::net::TcpListener;
 
-use crate::limits::Limiter;
+use crate::limits::{Members, Strangers};
+use crate::metrics::Metrics;
 use crate::refusal::Refusal;
 
 const SETTLING_INTERVAL: Duration = Duration::from_secs(60);
@@ -51,13 +54,18 @@ pub struct Options {
     pub access: Access,
     /// Calls a second for each member. `None` is 100.
     pub rate_limit: Option<NonZeroU32>,
+    /// Where Prometheus finds `/metrics`. See [`check_metrics_address`].
+    pub metrics: Option<TcpListener>,
 }
 
 struct Service {
     options: Options,
     backend: Backend,
     server: Arc<Server<Caller>>,
-    limiter: Limiter,
+    members: Members,
+    strangers: Strangers,
+    metrics: Option<Arc<Metrics>>,
+    last_check: health::LastCheck,
 }
 
 type Shared = State<Arc<Service>>;
@@ -68,18 +76,28 @@ impl Service {
         &self,
         find: impl Fn(&Transaction) -> T + Send + 'static,
     ) -> Result<T, Refusal> {
-        let found = self.backend.executor.run(Access::Read, find).await;
-        found.map_err(|fault| Refusal::Unavailable(fault.to_string()))?.ok_or(Refusal::Internal)
+        self.backend.executor.run(Access::Read, find).await?.ok_or(Refusal::Internal)
     }
 }
 
 /// Serves until `stop` completes, and then finishes the calls in flight.
-pub async fn serve(listener: TcpListener, mut backend: Backend, options: Options, stop: impl Future<Output = ()>) {
+pub async fn serve(listener: TcpListener, mut backend: Backend, mut options: Options, stop: impl Future<Output = ()>) {
     let public_url = options.public_url.clone();
     backend.calendar_links = Some(Arc::new(move |key, room| calendars::link(&public_url, key, room)));
-    let limiter = Limiter::new(options.rate_limit.map_or(100, NonZeroU32::get));
+    let metrics = options.metrics.is_some().then(|| Arc::new(Metrics::new()));
+    let scraping = (options.metrics.take().zip(metrics.clone())).map(|(listener, metrics)| {
+        tokio::spawn(connections::accept(listener, metrics.routes(), std::future::pending()))
+    });
     let settling = tokio::spawn(keep_settling(backend.clone()));
-    let service = Arc::new(Service { options, backend, server: Arc::new(reservo_tools::server()), limiter });
+    let service = Arc::new(Service {
+        members: Members::new(options.rate_limit.map_or(100, NonZeroU32::get)),
+        strangers: Strangers::new(),
+        server: Arc::new(reservo_tools::server()),
+        last_check: health::LastCheck::default(),
+        options,
+        backend,
+        metrics,
+    });
     let routes = Router::new()
         .route("/", get(page::serve))
         .route("/mcp", post(mcp::answer))
@@ -88,10 +106,12 @@ pub async fn serve(listener: TcpListener, mut backend: Backend, options: Options
         .route("/.well-known/oauth-protected-resource", get(sign_in::metadata))
         .layer(middleware::from_fn_with_state(service.clone(), origin::guard))
         // Load balancers ask by address, so this one takes any host.
-        .route("/health", get(health))
+        .route("/health", get(health::answer))
+        .layer(middleware::from_fn_with_state(service.clone(), visit::observe))
         .with_state(service);
     connections::accept(listener, routes, stop).await;
     settling.abort();
+    scraping.inspect(|task| task.abort());
 }
 
 /// Calls settle what is due by themselves. This does it while there are none.
@@ -100,13 +120,5 @@ async fn keep_settling(backend: Backend) {
         tokio::time::sleep(SETTLING_INTERVAL).await;
         // The executor has logged any failure, and the next round tries again.
         let _ = backend.settle().await;
-    }
-}
-
-/// Anyone may ask, so the cause goes only to the log.
-async fn health(State(service): Shared) -> Response {
-    match service.look_up(|_| ()).await {
-        Ok(()) => Json(json!({ "status": "ok" })).into_response(),
-        Err(_) => (StatusCode::SERVICE_UNAVAILABLE, Json(json!({ "status": "unavailable" }))).into_response(),
     }
 }

@@ -1,81 +1,131 @@
 //! Streamable HTTP without sessions: one POST in, one JSON reply out.
 
-use std::cell::Cell;
-use std::time::Duration;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
+use axum::Extension;
 use axum::body::{Body, Bytes};
 use axum::extract::State;
 use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use base64::Engine;
+use futures_util::StreamExt;
 use reservo_domain::Identity;
 use reservo_operations::Caller;
 use reservo_protocol::{MAX_MESSAGE_BYTES, Outcome, Reply, RequestHead, Revision, RpcError, Session, Step};
 use reservo_store::Access;
 
-use crate::Shared;
+use crate::limits::Ticket;
 use crate::refusal::{Refusal, UNAVAILABLE};
+use crate::sign_in::SignedIn;
+use crate::supervisor::RequestSupervisor;
+use crate::visit::Visit;
+use crate::{Service, Shared};
 
 const BODY_TIME: Duration = Duration::from_secs(10);
+/// During an outage nobody can be told from a stranger, so no more than this is read.
+const MAX_UNSIGNED_BYTES: usize = 16 * 1024;
 
-pub(crate) async fn answer(State(service): Shared, headers: HeaderMap, body: Body) -> Result<Response, Refusal> {
+pub(crate) async fn answer(
+    State(service): Shared,
+    Extension(visit): Extension<Arc<Visit>>,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<Response, Refusal> {
     // No body is read for a stranger.
-    let (member, access) = match service.sign_in(&headers).await {
-        Err(outage @ Refusal::Unavailable(_)) => {
-            let failure = reservo_tools::tool_error(reservo_operations::Refusal::unavailable(UNAVAILABLE));
-            let reply = service.server.fail_tool_call(&read(&headers, body).await?, failure);
-            return reply.map(|reply| respond(&reply, false)).ok_or(outage);
-        }
+    let SignedIn { member, access, revocable, ticket } = match service.sign_in(&headers, &visit).await {
+        Err(outage @ Refusal::Unavailable(_)) => return tell_of_outage(&service, &headers, body, outage).await,
         signed_in => signed_in?,
     };
-    let ticket = service.limiter.admit(&member)?;
-    let message = read(&headers, body).await?;
+    let message = read(&headers, body, MAX_MESSAGE_BYTES, |bytes| ticket.receive(bytes)).await?;
 
     let revision = header(&headers, "mcp-protocol-version").and_then(|version| Revision::from_date(&version));
     let is_stateless = revision.is_some_and(Revision::is_stateless);
     let access = if service.options.access == Access::Read { Access::Read } else { access };
-    let caller = Caller::new(service.backend.clone(), Identity::Member(member), access);
+    let supervisor = Arc::new(RequestSupervisor {
+        visit: visit.clone(),
+        ticket: ticket.clone(),
+        revocable,
+        received: Instant::now(),
+        is_first_call: true.into(),
+    });
+    let caller = Caller::supervised(service.backend.clone(), Identity::Member(member), access, supervisor);
     let mut session = Session::new(service.server.clone(), caller).resume(revision.unwrap_or(Revision::March2025));
-    let (step, calls) = {
-        let calls = Cell::new(0u32);
-        let check = |head: &RequestHead| {
-            calls.update(|calls| calls + 1);
-            check_headers(&headers, head)
-        };
-        (session.receive_checked(&message, &check), calls.get())
+    let step = session.receive_checked(&message, &|head| {
+        visit.note_method(head.method);
+        check_headers(&headers, head)
+    });
+    drop(message);
+    ticket.pay_for_calls(visit.requests().saturating_sub(1))?;
+    let respond = move |reply: Reply, ticket: Arc<Ticket>| {
+        visit.note_error(reply.error_code());
+        respond(&reply, ticket.send(reply.to_bytes()), is_stateless)
     };
-    ticket.count(calls.saturating_sub(1))?;
-    let reply = match step {
+    let call = match step {
         Step::Nothing | Step::Cancel(_) => return Ok(StatusCode::ACCEPTED.into_response()),
-        Step::Reply(reply) => reply,
-        // Dropping the connection cancels a call in the stateless revision, and must not in the others.
-        Step::Call(call) if is_stateless => ticket.run(call).await,
-        Step::Call(call) => tokio::spawn(ticket.run(call)).await.map_err(|_| Refusal::Internal)?,
+        Step::Reply(reply) => return Ok(respond(reply, ticket)),
+        Step::Call(call) => call,
     };
-    Ok(respond(&reply, is_stateless))
+    // The reply is counted before the member's next request has its turn.
+    let running = async move { ticket.run(async { respond(call.await, ticket.clone()) }).await };
+    // Dropping the connection cancels a call in the stateless revision, and must not in the others.
+    if is_stateless { running.await } else { tokio::spawn(running).await.map_err(|_| Refusal::Internal)? }
 }
 
-async fn read(headers: &HeaderMap, body: Body) -> Result<Bytes, Refusal> {
+/// A tool call is answered as a tool would, so that the model learns what to do.
+async fn tell_of_outage(
+    service: &Service,
+    headers: &HeaderMap,
+    body: Body,
+    outage: Refusal,
+) -> Result<Response, Refusal> {
+    let failure = reservo_tools::tool_error(reservo_operations::Refusal::unavailable(UNAVAILABLE));
+    let message = read(headers, body, MAX_UNSIGNED_BYTES, |_| Ok(())).await.unwrap_or_default();
+    match service.server.fail_tool_call(&message, failure) {
+        Some(reply) => Ok((Extension(outage), respond(&reply, reply.to_bytes().into(), false)).into_response()),
+        None => Err(outage),
+    }
+}
+
+/// `count` is told the size of each piece, and may refuse it.
+async fn read(
+    headers: &HeaderMap,
+    body: Body,
+    max_bytes: usize,
+    count: impl Fn(usize) -> Result<(), Refusal>,
+) -> Result<Vec<u8>, Refusal> {
     let media_type = header(headers, CONTENT_TYPE.as_str()).unwrap_or_default();
     if !media_type.split(';').next().is_some_and(|kind| kind.trim().eq_ignore_ascii_case("application/json")) {
         return Err(Refusal::NotJson);
     }
-    if header(headers, CONTENT_LENGTH.as_str()).and_then(|length| length.parse().ok()) > Some(MAX_MESSAGE_BYTES) {
+    if header(headers, CONTENT_LENGTH.as_str()).and_then(|length| length.parse().ok()) > Some(max_bytes) {
         return Err(Refusal::TooLarge);
     }
-    let reading = tokio::time::timeout(BODY_TIME, axum::body::to_bytes(body, MAX_MESSAGE_BYTES));
-    reading.await.map_err(|_| Refusal::TooSlow)?.map_err(|_| Refusal::TooLarge)
+    let reading = async move {
+        let mut pieces = body.into_data_stream();
+        let mut message = Vec::new();
+        while let Some(piece) = pieces.next().await {
+            let piece = piece.map_err(|_| Refusal::TooSlow)?;
+            if message.len() + piece.len() > max_bytes {
+                return Err(Refusal::TooLarge);
+            }
+            count(piece.len())?;
+            message.extend_from_slice(&piece);
+        }
+        Ok(message)
+    };
+    tokio::time::timeout(BODY_TIME, reading).await.map_err(|_| Refusal::TooSlow)?
 }
 
-fn respond(reply: &Reply, is_stateless: bool) -> Response {
+fn respond(reply: &Reply, body: Bytes, is_stateless: bool) -> Response {
     let status = match reply.outcome {
         Outcome::Rejected => StatusCode::BAD_REQUEST,
         // In the handshake era, 404 would mean that a session has ended.
         Outcome::NoSuchMethod if is_stateless => StatusCode::NOT_FOUND,
         Outcome::NoSuchMethod | Outcome::Answered => StatusCode::OK,
     };
-    (status, [(CONTENT_TYPE, "application/json")], reply.to_bytes()).into_response()
+    (status, [(CONTENT_TYPE, "application/json")], body).into_response()
 }
 
 /// A header's value. One that is not plain ASCII travels as `=?base64?…?=`.

@@ -3,6 +3,7 @@
 use std::sync::{Arc, RwLock};
 use std::time::{Duration, Instant};
 
+use jsonwebtoken::errors::ErrorKind;
 use jsonwebtoken::jwk::{Jwk, PublicKeyUse};
 use jsonwebtoken::{AlgorithmFamily, DecodingKey, Header, Validation};
 use reservo_domain::Email;
@@ -23,7 +24,8 @@ const MIN_FETCH_INTERVAL: Duration = Duration::from_secs(1);
 const CLOCK_TOLERANCE_SECONDS: u64 = 30;
 
 pub(crate) enum Rejection {
-    Invalid,
+    /// With the cause, for the log.
+    Invalid(&'static str),
     NoVerifiedEmail,
     ProviderDown,
 }
@@ -62,7 +64,7 @@ impl Provider {
     }
 
     pub(crate) async fn verify(&self, token: &str, resource: &str) -> Result<Email, Rejection> {
-        let header = jsonwebtoken::decode_header(token).map_err(|_| Rejection::Invalid)?;
+        let header = jsonwebtoken::decode_header(token).map_err(|_| Rejection::Invalid("not_a_jwt"))?;
         let mut validation = Validation::new(header.alg);
         validation.set_issuer(&[&self.issuer]);
         validation.set_audience(&[self.audience.as_deref().unwrap_or(resource)]);
@@ -70,8 +72,13 @@ impl Provider {
         (validation.validate_nbf, validation.leeway) = (true, CLOCK_TOLERANCE_SECONDS);
         validation.reject_tokens_expiring_in_less_than = CLOCK_TOLERANCE_SECONDS;
 
-        let decode = |key: &DecodingKey| jsonwebtoken::decode::<Value>(token, key, &validation).ok();
-        let claims = self.keys_for(&header).await?.iter().find_map(decode).ok_or(Rejection::Invalid)?.claims;
+        let mut cause = "unknown_key";
+        let decode = |key: &DecodingKey| {
+            let decoded = jsonwebtoken::decode::<Value>(token, key, &validation);
+            decoded.inspect_err(|fault| cause = claim_at_fault(fault.kind()).unwrap_or("bad_signature")).ok()
+        };
+        let decoded = self.keys_for(&header).await?.iter().find_map(decode);
+        let claims = decoded.ok_or(Rejection::Invalid(cause))?.claims;
         let is_verified = claims["email_verified"] == true || claims["email_verified"] == "true";
         claims["email"].as_str().filter(|_| is_verified).and_then(Email::parse).ok_or(Rejection::NoVerifiedEmail)
     }
@@ -106,6 +113,17 @@ impl Provider {
         }
         cached(KEEP_FOR).ok_or(Rejection::ProviderDown)
     }
+}
+
+fn claim_at_fault(fault: &ErrorKind) -> Option<&'static str> {
+    Some(match fault {
+        ErrorKind::ExpiredSignature => "expired",
+        ErrorKind::ImmatureSignature => "not_yet_valid",
+        ErrorKind::InvalidIssuer => "wrong_issuer",
+        ErrorKind::InvalidAudience => "wrong_audience",
+        ErrorKind::MissingRequiredClaim(_) => "missing_claim",
+        _ => return None,
+    })
 }
 
 /// Only public signing keys count: a shared secret in a published set would let anyone sign.

@@ -10,7 +10,7 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use url::{Host, Url};
 
-use crate::refusal::Refusal;
+use crate::refusal::{Denial, Refusal};
 use crate::{SettingError, Shared};
 
 /// The scheme, host and port at which members reach the service. It displays without a closing slash.
@@ -77,11 +77,11 @@ pub(crate) async fn guard(State(service): Shared, request: Request, next: Next) 
     let url = |prefix: &str, value: &HeaderValue| Url::parse(&format!("{prefix}{}", value.to_str().ok()?)).ok();
     let host = headers.get(HOST).and_then(|host| url("http://", host));
     if !host.is_some_and(|host| is_loopback(&host) || host.host() == public.host()) {
-        return Refusal::Forbidden("This service does not go by that Host. Check its --public-url").into_response();
+        return Refusal::from(Denial::WrongHost).into_response();
     }
     let is_ours = |origin: Url| origin.origin() == public.origin() || (is_loopback(&origin) && is_loopback(public));
     if !headers.get_all(ORIGIN).iter().all(|origin| url("", origin).is_some_and(is_ours)) {
-        return Refusal::Forbidden("Pages from that Origin may not use this service").into_response();
+        return Refusal::from(Denial::WrongOrigin).into_response();
     }
     let mut response = next.run(request).await;
     for (name, value) in

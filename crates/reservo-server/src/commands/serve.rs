@@ -53,6 +53,7 @@ fn over_http(address: &str, options: &Serve, access: Access, settings: &Settings
     let usage = |fault: reservo_service::SettingError| Usage(fault.to_string());
     let provider = options.oauth_issuer.as_deref().map(|issuer| Provider::new(issuer, options.oauth_audience.clone()));
     let provider = provider.transpose().map_err(usage)?;
+    options.metrics.map(reservo_service::check_metrics_address).transpose().map_err(usage)?;
     let listener = std::net::TcpListener::bind(address).with_context(|| format!("cannot listen on {address}"))?;
     let address = listener.local_addr()?;
     let public_url =
@@ -63,8 +64,17 @@ fn over_http(address: &str, options: &Serve, access: Access, settings: &Settings
     let runtime = tokio::runtime::Runtime::new()?;
     let served = runtime.block_on(async {
         let (listener, stop) = (tokio::net::TcpListener::from_std(listener)?, reservo_transport::termination()?);
+        let metrics = match options.metrics {
+            Some(address) => Some(
+                tokio::net::TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))?,
+            ),
+            None => None,
+        };
         tell(format_args!("listening on http://{address}"));
-        let options = Options { public_url, provider, access, rate_limit: options.rate_limit };
+        if let Some(metrics) = &metrics {
+            tell(format_args!("metrics at http://{}/metrics", metrics.local_addr()?));
+        }
+        let options = Options { public_url, provider, access, rate_limit: options.rate_limit, metrics };
         reservo_service::serve(listener, backend, options, stop).await;
         Ok(())
     });
