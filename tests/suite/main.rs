@@ -4,6 +4,7 @@
 mod allowances;
 mod backup;
 mod billing;
+mod bounds;
 mod cancelling;
 mod catalogue;
 mod changing;
@@ -21,8 +22,10 @@ mod importing;
 mod kept_prices;
 mod ledgers;
 mod lifecycle;
+mod limits;
 mod month_end;
 mod more_dates;
+mod observing;
 mod plans;
 mod postgres;
 mod prices;

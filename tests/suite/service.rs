@@ -203,18 +203,6 @@ fn a_members_calendar_of_a_room_shows_when_it_is_taken_and_not_why() {
     assert_eq!((lines(&nook, "SUMMARY:").len(), hour("DTEND:") - hour("DTSTART:")), (1, 1));
 }
 
-#[test]
-fn a_noisy_member_is_refused_and_the_others_are_not() {
-    let home = Home::new();
-    let (ada, bob, service) =
-        (home.invite(ADA, "member"), home.invite(BOB, "member"), Service::start(&home, &["--rate-limit", "1"]));
-    let batch = format!("[{}]", vec![Service::line("ping", json!({})); 50].join(","));
-    assert_eq!(service.post(&ada, &[], &batch).status, 429);
-    let refused = (0..100).map(|_| list_rooms(&service, &ada)).find(|answer| answer.status == 429).unwrap();
-    assert_eq!((refused.header("retry-after"), &refused.json()["error"]), ("1", &json!("rate_limited")));
-    assert_eq!(list_rooms(&service, &bob).status, 200);
-}
-
 /// Sends the head of a POST, which promises a body of this length.
 fn begin_post(service: &Service, token: &str, length: usize) -> TcpStream {
     let mut stream = TcpStream::connect(service.url.trim_start_matches("http://")).unwrap();

@@ -2,6 +2,8 @@
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
+use std::sync::{Mutex, mpsc};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -12,6 +14,7 @@ pub struct Service {
     pub child: Child,
     pub url: String,
     agent: ureq::Agent,
+    log: Mutex<mpsc::Receiver<String>>,
 }
 
 #[derive(Debug)]
@@ -40,10 +43,16 @@ impl Service {
         let mut child = command.stdin(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
         let mut log = BufReader::new(child.stderr.take().unwrap()).lines().map_while(Result::ok);
         let url = log.find_map(|line| Some(line.strip_prefix("listening on ")?.to_owned())).unwrap();
-        std::thread::spawn(|| log.count());
+        let (lines, later_lines) = mpsc::channel();
+        std::thread::spawn(move || log.for_each(|line| _ = lines.send(line)));
         let config =
             ureq::Agent::config_builder().http_status_as_error(false).proxy(None).max_idle_connections_per_host(100);
-        Self { child, url, agent: config.max_idle_connections(100).build().new_agent() }
+        Self { child, url, agent: config.max_idle_connections(100).build().new_agent(), log: later_lines.into() }
+    }
+
+    /// Waits for the next line of its log.
+    pub fn next_log_line(&self) -> String {
+        self.log.lock().unwrap().recv_timeout(Duration::from_secs(20)).unwrap()
     }
 
     /// The error is a connection that failed.
