@@ -26,6 +26,8 @@ pub(crate) enum Size {
     Large(usize),
     /// 20 rooms, 1,000 members and no bookings. Without `every_rule` it has no bands, packages, allowance or quota.
     ForPeers { every_rule: bool },
+    /// 2,000 rooms, 50 members and no bookings. Two of the rooms, `full` and `hall`, have so many desks.
+    Crowded { desks: usize },
 }
 
 #[derive(Clone)]
@@ -67,9 +69,16 @@ impl Dataset {
         let (name, rooms, members) = match size {
             Size::Empty => ("empty".into(), 3, 50),
             Size::ForPeers { every_rule } => (format!("every-rule-{every_rule}"), 20, 1000),
+            Size::Crowded { .. } => ("crowded".into(), 1998, 50),
             Size::Large(bookings) => (format!("{}k", bookings / 1000), 500, 10_000),
         };
-        let venue = Venue::parse(&venue_file(rooms, !matches!(size, Size::ForPeers { every_rule: false })))?;
+        let mut source = venue_file(rooms, !matches!(size, Size::ForPeers { every_rule: false }));
+        if let Size::Crowded { desks } = size {
+            source.extend(
+                ["full", "hall"].map(|id| format!("[rooms.{id}]\ncapacity = 1\nhourly_rate = 3\ncount = {desks}\n")),
+            );
+        }
+        let venue = Venue::parse(&source)?;
         let database = file.with_extension(format!("{name}.db")).display().to_string();
         Ok((Self { name, database, rooms, members, today: venue.zone().date(jiff::Timestamp::now().into()) }, venue))
     }

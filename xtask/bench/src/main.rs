@@ -2,9 +2,11 @@
 
 mod commands;
 mod dataset;
+mod hostile;
 mod http;
 mod imports;
 mod peers;
+mod service;
 mod stdio;
 mod table;
 mod tools;
@@ -22,7 +24,7 @@ const SERVER: &str = "target/release/reservo-server";
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask bench", about = "Times Reservo's release binary")]
 struct Options {
-    /// What to time [default: tools, http, commands and imports]
+    /// What to time [default: tools, http, hostile, commands and imports]
     parts: Vec<Part>,
     /// How many bookings the large venue has
     #[arg(long, default_value_t = 1_000_000)]
@@ -41,6 +43,8 @@ enum Part {
     Tools,
     /// Each tool and feed over HTTP, and a load on 1,000 connections
     Http,
+    /// Other members' calls, while one sends the worst that they can
+    Hostile,
     /// Each command
     Commands,
     /// Each kind of import
@@ -54,7 +58,7 @@ enum Part {
 fn main() -> Result<()> {
     let options = Options::parse();
     let parts = if options.parts.is_empty() {
-        &[Part::Tools, Part::Http, Part::Commands, Part::Imports][..]
+        &[Part::Tools, Part::Http, Part::Hostile, Part::Commands, Part::Imports][..]
     } else {
         &options.parts
     };
@@ -67,7 +71,10 @@ fn main() -> Result<()> {
         let released = options.released.context("`upgrade` needs --released")?;
         upgrade::run(&released, options.bookings, options.postgres.as_deref(), scratch.path())?;
     }
-    if parts.iter().all(|part| [Part::Peers, Part::Upgrade].contains(part)) {
+    if parts.contains(&Part::Hostile) {
+        hostile::run(options.postgres.as_deref(), scratch.path())?;
+    }
+    if parts.iter().all(|part| [Part::Peers, Part::Upgrade, Part::Hostile].contains(part)) {
         return Ok(());
     }
     let sizes = [Size::Empty, Size::Large(options.bookings / 10), Size::Large(options.bookings)];
