@@ -1,7 +1,7 @@
 //! Reservo for a whole venue: the same tools over Streamable HTTP, with sign-in, limits and calendar feeds.
 //!
-//! Nothing is remembered between requests but rate counters and the provider's keys, so any instance can answer any
-//! request.
+//! Nothing is remembered between requests but what the limits count and the provider's keys, so any instance can
+//! answer any request.
 
 mod calendars;
 mod connections;
