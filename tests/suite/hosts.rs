@@ -60,7 +60,7 @@ fn other_entries_comments_links_and_modes_are_kept() {
     assert!(
         written.starts_with(&jsonc[..jsonc.find("\"reservo").unwrap()])
             && written.contains("\"TZ\"")
-            && !written.contains("a@b.c"),
+            && written.contains("a@b.c"),
         "{written}"
     );
     assert_eq!(home.path("dotfiles/mcp.json").metadata().unwrap().permissions().mode() & 0o777, 0o640);
@@ -150,4 +150,58 @@ fn doctor_gives_a_fix_for_each_finding_and_launches_no_other_server() {
     assert!(!home.path("project/launched").exists() && !home.path("venue.db").exists());
     home.write("venue.db", "not a database at all");
     assert_has(run(&home, "doctor").stdout, "not a Reservo database");
+}
+
+/// Runs in a shell that names no database.
+fn run_bare(home: &Home, words: &str) -> Output {
+    Output::of(home.command(&words.split(' ').collect::<Vec<_>>()).env_remove("RESERVO_DATABASE"))
+}
+
+fn cursor_entry(home: &Home) -> Value {
+    serde_json::from_str::<Value>(&read(home, ".cursor/mcp.json")).unwrap()["mcpServers"]["reservo-mcp-server"].take()
+}
+
+#[test]
+fn registering_again_widens_an_entry_only_when_told_to() {
+    let home = Home::new();
+    run(&home, "register cursor --read-only --member ada@example.org").success();
+    let narrow = cursor_entry(&home);
+    assert_eq!(narrow["args"], json!(["serve", "--read-only"]));
+    let told = run_bare(&home, "register cursor").stderr;
+    assert_has(&told, "It acts as ada@example.org, and is read-only.");
+    assert_has(&told, &home.database);
+    assert_has(run_bare(&home, "register cursor --print").success(), "--read-only");
+    assert_has(run_bare(&home, "register cursor --url https://rooms.example.org").failure(1), "--read-write");
+    run_bare(&home, "register cursor --front-desk --member ada@example.org").failure(2);
+    assert_eq!(cursor_entry(&home), narrow);
+
+    assert_has(run_bare(&home, "register cursor --read-write").stderr, "ada@example.org, and can book");
+    assert_has(run_bare(&home, "register cursor --front-desk").stderr, "can see and change everything");
+    assert_eq!(cursor_entry(&home)["args"], json!(["serve"]));
+    assert_eq!(cursor_entry(&home)["env"], json!({ "RESERVO_DATABASE": home.database }));
+
+    run_bare(&home, "register cursor --url https://rooms.example.org").success();
+    assert_has(run_bare(&home, "register cursor").failure(1), "connects to a shared service");
+}
+
+#[test]
+fn following_doctors_advice_keeps_what_a_broken_entry_allowed() {
+    let gone = "/gone/reservo-server";
+    let env = json!({ "RESERVO_MEMBER": "ada@example.org", "RESERVO_DATABASE": "${env:ROOMS}" });
+    let flags = "serve --read-only --member=ada@example.org --database ${env:ROOMS}";
+    let entry = json!({ "command": gone, "args": ["serve", "--read-only"], "env": env });
+    for file in [
+        json!({ "mcpServers": { "reservo-mcp-server": entry } }),
+        json!({ "mcpServers": { "rooms": entry } }),
+        json!({ "servers": { "reservo-mcp-server": entry } }),
+        json!({ "mcpServers": { "reservo-mcp-server": { "command": gone, "args": flags } } }),
+    ] {
+        let home = Home::new();
+        home.write(".cursor/mcp.json", file.to_string());
+        let advice = Output::of(home.command(&["doctor", ".cursor/mcp.json"]).env("ROOMS", &home.database)).stdout;
+        assert!(!advice.contains("Remove the entry"), "{advice}");
+        let command = advice.split('`').find_map(|part| part.strip_prefix("reservo-server register")).unwrap();
+        run_bare(&home, &format!("register{command}")).success();
+        assert_eq!(cursor_entry(&home), json!({ "command": BINARY, "args": ["serve", "--read-only"], "env": env }));
+    }
 }

@@ -24,6 +24,11 @@ pub(crate) fn read(text: &str, syntax: Syntax) -> Result<Value, String> {
     }
 }
 
+/// Whatever [`merge`] can edit.
+pub(crate) fn read_leniently(text: &str, syntax: Syntax) -> Result<Value, String> {
+    read(text, if syntax == Syntax::Json { Syntax::JsonWithComments } else { syntax })
+}
+
 /// Merges a patch into the text as RFC 7396 does: objects merge, and null removes. What is already right is not touched.
 pub(crate) fn merge(text: &str, syntax: Syntax, patch: &Map<String, Value>) -> Result<String, String> {
     if syntax == Syntax::Toml {

@@ -105,7 +105,7 @@ impl HostFile {
     }
 }
 
-fn is_reservo(name: &str, entry: &Value) -> bool {
+pub(crate) fn is_reservo(name: &str, entry: &Value) -> bool {
     let program = entry["command"].as_str().and_then(|command| Path::new(command).file_stem());
     name == ENTRY_NAME || program.is_some_and(|program| program == "reservo-server")
 }

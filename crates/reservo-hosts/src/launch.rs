@@ -1,5 +1,7 @@
 use std::collections::BTreeMap;
 
+pub(crate) const READ_ONLY: &str = "--read-only";
+
 /// How a host starts a local server. No shell is involved.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Launch {
@@ -12,6 +14,11 @@ pub struct Launch {
 }
 
 impl Launch {
+    /// Whether the server offers only the tools that change nothing.
+    pub fn is_read_only(&self) -> bool {
+        self.args.iter().any(|arg| arg == READ_ONLY)
+    }
+
     /// The value that the entry gives a setting, such as `database`: by its flag, or else by its variable.
     pub fn setting(&self, name: &str) -> Option<&str> {
         let flag = format!("--{name}");

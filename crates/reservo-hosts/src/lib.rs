@@ -1,6 +1,7 @@
 //! Reservo's entry in the files of MCP hosts: writing it, reading it as the host would, and checking that it works.
 
 mod document;
+mod earlier;
 mod entry;
 mod host;
 mod launch;
@@ -9,6 +10,7 @@ mod register;
 mod variables;
 mod verify;
 
+pub use earlier::Earlier;
 pub use entry::{Entry, EntryError, Target};
 pub use host::{Host, HostFile, Places, Scope};
 pub use launch::Launch;

@@ -107,7 +107,10 @@ impl HostFile {
     }
 
     fn check(&self, launch: &Launch) -> Result<(), RegisterError> {
-        if launch.env.values().chain([&launch.command]).any(|text| text.contains("${")) {
+        // A variable that the entry already has is there on purpose.
+        let earlier = self.earlier();
+        let is_new = |text: &&String| ![&earlier.database, &earlier.member].iter().any(|it| it.as_ref() == Some(text));
+        if launch.env.values().chain([&launch.command]).filter(is_new).any(|text| text.contains("${")) {
             return Err(RegisterError::Unfit("a path holds `${`, which the host would take for a variable"));
         }
         let url = launch.setting("database").and_then(|database| url::Url::parse(database).ok());

@@ -8,6 +8,7 @@ use reservo_transport::Connection;
 use serde_json::{Value, json};
 
 use crate::Launch;
+use crate::launch::READ_ONLY;
 use crate::process::converse;
 
 const TOOLS: [&str; 4] = ["list_rooms", "get_quote", "book_room", "cancel_booking"];
@@ -73,11 +74,11 @@ impl Trial<'_> {
         let scratch = tempfile::tempdir().map_err(no_scratch)?;
         let database = scratch.path().join("scratch.db");
         let launch = launch.with_setting("database", database.to_str());
-        let is_read_only = launch.args.iter().any(|arg| arg == "--read-only");
+        let is_read_only = launch.is_read_only();
 
         if let Some(email) = launch.setting("member") {
             let mut desk = launch.with_setting("member", None);
-            desk.args.retain(|arg| arg != "--read-only");
+            desk.args.retain(|arg| arg != READ_ONLY);
             let enrol = async |client: &mut Client<_>| {
                 require_scratch(&database)?;
                 call(client, "save_member", json!({ "email": email })).await

@@ -74,7 +74,7 @@ pub(crate) enum Command {
         #[arg(default_value = "today")]
         date: String,
     },
-    /// Add Reservo to an MCP host
+    /// Add Reservo to an MCP host. An entry that is there keeps its database, member and --read-only
     #[command(after_help = "Examples:
   reservo-server register claude-desktop --member ana@example.com
   reservo-server register vscode --scope project --print")]
@@ -220,6 +220,15 @@ pub(crate) struct Register {
     /// With --url: sign in through the venue's provider, without a token
     #[arg(long, requires = "url")]
     pub oauth: bool,
+    /// Offer only the tools that change nothing
+    #[arg(long, conflicts_with = "url")]
+    pub read_only: bool,
+    /// Let an entry that was read-only change things
+    #[arg(long, conflicts_with = "read_only")]
+    pub read_write: bool,
+    /// Let an entry that was a member's act as the front desk
+    #[arg(long, conflicts_with = "url")]
+    pub front_desk: bool,
     /// Print the entry, and write nothing
     #[arg(long)]
     pub print: bool,

@@ -36,6 +36,11 @@ impl Settings {
         })
     }
 
+    /// Whether a flag or a variable names the database.
+    pub(crate) fn names_database(&self) -> bool {
+        self.database.is_some()
+    }
+
     pub(crate) fn location(&self) -> Result<Location, Usage> {
         self.database.clone().map_or_else(default_location, Ok)
     }

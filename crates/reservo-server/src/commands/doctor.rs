@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use reservo_domain::{Email, Identity};
-use reservo_hosts::{Entry, HostFile, Launch, Places, Target, Trial};
+use reservo_hosts::{ENTRY_NAME, Entry, HostFile, Launch, Places, Target, Trial};
 use reservo_store::{Access, Database, Location};
 
 use crate::progress::upgrade_reporter;
@@ -17,13 +17,37 @@ pub(super) fn run(file: Option<PathBuf>, settings: &Settings) -> anyhow::Result<
     let mut doctor = Doctor { places: super::register::places()?, checked: HashSet::new(), problems: 0, entries: 0 };
     doctor.check_database(settings.location()?, &settings.identity);
     match &file {
-        Some(path) => doctor.check_file(&HostFile::at(path, &doctor.places.project), true)?,
+        Some(path) => files_at(path, &doctor.places).iter().try_for_each(|file| doctor.check_file(file, true))?,
         None => HostFile::all(&doctor.places).iter().try_for_each(|file| doctor.check_file(file, false))?,
     }
     if doctor.entries == 0 && doctor.problems == 0 {
         doctor.problem("Reservo is not registered in any host's file here.", "Run `reservo-server register HOST`.");
     }
     Ok(if doctor.problems == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// A file that a host is known to read has that host's scopes, so that the advice names the right one.
+fn files_at(path: &Path, places: &Places) -> Vec<HostFile> {
+    let mut files = HostFile::all(places);
+    files.retain(|file| file.path.canonicalize().is_ok_and(|known| path.canonicalize().is_ok_and(|it| it == known)));
+    if files.is_empty() { vec![HostFile::at(path, &places.project)] } else { files }
+}
+
+/// How to get a right entry that allows no more than the one in this file.
+fn repair(file: &HostFile, places: &Places) -> String {
+    let host = file.host.as_str();
+    if HostFile::all(places).contains(file) {
+        let scope = file.scope.as_str();
+        format!(
+            "Run `reservo-server register {host} --scope {scope}`, which keeps the entry's database, member and \
+             --read-only."
+        )
+    } else {
+        format!(
+            "Edit the entry, and keep its database, member and --read-only. `reservo-server register {host} --print` \
+             shows the form."
+        )
+    }
 }
 
 fn say(verdict: &str, text: impl std::fmt::Display) {
@@ -84,7 +108,7 @@ impl Doctor {
 
     fn check_file(&mut self, file: &HostFile, was_named: bool) -> anyhow::Result<()> {
         let (path, host, scope) = (file.path.display(), file.host.as_str(), file.scope.as_str());
-        let register = format!("`reservo-server register {host} --scope {scope}`");
+        let repair = repair(file, &self.places);
         let entries = match std::fs::read_to_string(&file.path) {
             Err(cause) if cause.kind() == ErrorKind::NotFound && !was_named => return Ok(()),
             Ok(text) if !text.contains("reservo") && !was_named => return Ok(()),
@@ -92,7 +116,7 @@ impl Doctor {
             Err(cause) => Err(cause.to_string()),
         };
         let entries = entries.unwrap_or_else(|fault| {
-            self.problem(format!("{path}: {fault}."), &format!("Mend the file. {register} writes a right entry."));
+            self.problem(format!("{path}: {fault}."), &format!("Mend the file. {repair}"));
             Vec::new()
         });
         for Entry { name, target } in entries {
@@ -107,10 +131,13 @@ impl Doctor {
                         Trial { folder: &self.places.project, patience: Duration::from_secs(10), report: &|_| {} };
                     match super::runtime()?.block_on(trial.verify(&name, &launch)) {
                         Ok(()) => say("ok", format!("{place}: it starts and works, in both eras of the protocol.")),
-                        Err(failure) => self
-                            .problem(format!("{place}: {failure}"), &format!("Remove the entry, and run {register}.")),
+                        Err(failure) if name == ENTRY_NAME => self.problem(format!("{place}: {failure}"), &repair),
+                        Err(failure) => self.problem(
+                            format!("{place}: {failure}"),
+                            &format!("Rename the entry to {ENTRY_NAME}. {repair}"),
+                        ),
                     }
-                    self.check_settings(&launch, &place, &register)?;
+                    self.check_settings(&launch, &place, &repair)?;
                 }
             }
         }
@@ -118,7 +145,8 @@ impl Doctor {
     }
 
     /// The trial ran on a scratch database, so the real one is looked at here.
-    fn check_settings(&mut self, launch: &Launch, place: &str, register: &str) -> anyhow::Result<()> {
+    fn check_settings(&mut self, launch: &Launch, place: &str, repair: &str) -> anyhow::Result<()> {
+        let fix = format!("{repair} Name the right database with --database.");
         let database = launch.setting("database");
         let is_relative =
             |text: &str| !text.contains("://") && !text.starts_with("~/") && Path::new(text).is_relative();
@@ -126,10 +154,10 @@ impl Doctor {
         match database.map(settings::location) {
             Some(_) if database.is_some_and(is_relative) => self.problem(
                 format!("{place}: its database is a relative path, so each folder would get its own bookings."),
-                &format!("Run {register} with --database."),
+                &fix,
             ),
             Some(Ok(location)) => self.check_database(location, &member),
-            Some(Err(fault)) => self.problem(format!("{place}: its database {fault}."), &format!("Run {register}.")),
+            Some(Err(fault)) => self.problem(format!("{place}: its database {fault}."), &fix),
             None => self.check_database(settings::default_location()?, &member),
         }
         Ok(())

@@ -25,7 +25,7 @@ pub(crate) fn run(command: Command, settings: &Settings) -> anyhow::Result<ExitC
         Command::Call { tool, arguments } => return call::run(&tool, &arguments, settings),
         Command::Venue(command) => venue::run(command, settings)?,
         Command::Agenda { date } => agenda(&date, settings)?,
-        Command::Register(options) => register::run(options, settings)?,
+        Command::Register(options) => register::run(&options, settings)?,
         Command::Doctor { file } => return doctor::run(file, settings),
         Command::Token(command) => token::run(command, settings)?,
         Command::Import(command) => return import::run(command, settings),

@@ -1,60 +1,104 @@
 use std::io::Write;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use reservo_domain::Identity;
-use reservo_hosts::{Launch, Places, Registration, Scope, TOKEN_VARIABLE};
+use reservo_hosts::{Earlier, Launch, Places, Registration, Scope, TOKEN_VARIABLE};
+use reservo_store::Location;
 use url::Url;
 
 use crate::cli::Register;
-use crate::settings::{Settings, Usage};
+use crate::settings::{self, Settings, Usage};
 use crate::tell;
 
 pub(super) fn places() -> anyhow::Result<Places> {
     Ok(Places { home: std::env::home_dir().context("there is no home folder")?, project: std::env::current_dir()? })
 }
 
-pub(super) fn run(Register { host, scope, url, oauth, print }: Register, settings: &Settings) -> anyhow::Result<()> {
+pub(super) fn run(options: &Register, settings: &Settings) -> anyhow::Result<()> {
+    let Register { host, scope, .. } = *options;
     let places = places()?;
     let file = host.file(scope, &places).ok_or_else(|| {
         let scopes: Vec<_> =
             Scope::ALL.into_iter().filter(|it| host.file(*it, &places).is_some()).map(Scope::as_str).collect();
         Usage(format!("{} has no scope {}. It has: {}", host.as_str(), scope.as_str(), scopes.join(", ")))
     })?;
-    let registration = match url {
-        Some(url) => Registration::Remote { url: endpoint(url)?, with_token: !oauth },
-        None => Registration::Local(launch(settings)?),
+    let earlier = file.earlier();
+    let registration = match &options.url {
+        Some(url) => remote(url, options, &earlier)?,
+        None => Registration::Local(launch(options, settings, earlier)?),
     };
     let path = file.path.display();
-    if print {
+    if options.print {
+        let entry = file.preview(&registration)?;
         tell(format_args!("This belongs in {path}:"));
-        return Ok(writeln!(std::io::stdout(), "{}", file.preview(&registration)?.trim())?);
+        writeln!(std::io::stdout(), "{}", entry.trim())?;
+        describe(&registration);
+        return Ok(());
     }
     let has_changed = file.register(&registration).with_context(|| path.to_string())?;
-    let outcome = if has_changed { "Registered" } else { "Already registered" };
-    match (&registration, &settings.identity) {
-        (Registration::Remote { with_token: true, .. }, _) => {
-            tell(format_args!("{outcome} in {path}. Set {TOKEN_VARIABLE} to your token where the host is started."));
-        }
-        (Registration::Remote { .. }, _) => {
-            tell(format_args!("{outcome} in {path}. The host will ask you to sign in."))
-        }
-        (_, Identity::Member(email)) => tell(format_args!("{outcome} in {path}, as {email}.")),
-        (_, Identity::Visitor) => tell(format_args!("{outcome} in {path}.")),
-        (_, Identity::FrontDesk) => {
-            tell(format_args!("{outcome} in {path}, as the front desk, which can see and change everything."))
-        }
-    }
+    tell(format_args!("{} in {path}.", if has_changed { "Registered" } else { "Already registered" }));
+    describe(&registration);
     tell("Restart the host. `reservo-server doctor` checks the entry.");
     Ok(())
 }
 
+fn describe(registration: &Registration) {
+    match registration {
+        Registration::Remote { with_token: true, .. } => tell(format_args!(
+            "It may do what its token may. Set {TOKEN_VARIABLE} to your token where the host is started."
+        )),
+        Registration::Remote { .. } => tell("The host will ask you to sign in."),
+        Registration::Local(launch) => {
+            tell(match (launch.setting("member"), launch.is_read_only()) {
+                (Some(member), true) => format!("It acts as {member}, and is read-only."),
+                (Some(member), false) => format!("It acts as {member}, and can book and cancel."),
+                (None, true) => "It acts as the front desk, which can see everything, and is read-only.".into(),
+                (None, false) => "It acts as the front desk, which can see and change everything.".into(),
+            });
+            let database = launch.setting("database").unwrap_or_default();
+            match settings::location(database) {
+                Ok(server @ Location::Postgres(_)) => tell(format_args!("Its database is {server}.")),
+                Ok(Location::File(_)) => tell(format_args!("Its database is {database}.")),
+                Err(_) => tell("Its database is as the entry had it."),
+            }
+        }
+    }
+}
+
 /// Hosts start it from any folder and with few variables, so nothing is left to either.
-fn launch(settings: &Settings) -> anyhow::Result<Launch> {
+fn launch(options: &Register, settings: &Settings, earlier: Earlier) -> anyhow::Result<Launch> {
+    let member = match (&settings.identity, options.front_desk) {
+        (Identity::Member(_), true) => {
+            bail!(Usage("--front-desk cannot be used with RESERVO_MEMBER (--member)".into()))
+        }
+        (Identity::Member(email), false) => Some(email.to_string()),
+        (_, true) => None,
+        _ if earlier.is_remote => bail!(
+            "the entry connects to a shared service, and was left as it is. Give --url again, or replace it with a \
+             local one by --member or --front-desk"
+        ),
+        _ => earlier.member,
+    };
+    let database = match earlier.database {
+        Some(kept) if !settings.names_database() => kept,
+        _ => settings.location()?.setting(),
+    };
     let binary = std::env::current_exe()?;
     let command = binary.to_str().context("the binary's path is not Unicode")?.to_owned();
-    let member = if let Identity::Member(email) = &settings.identity { Some(email.as_str()) } else { None };
-    let launch = Launch { command, args: vec!["serve".into()], ..Launch::default() };
-    Ok(launch.with_setting("database", Some(&settings.location()?.setting())).with_setting("member", member))
+    let mut launch = Launch { command, args: vec!["serve".into()], ..Launch::default() };
+    if options.read_only || (earlier.is_read_only && !options.read_write) {
+        launch.args.push("--read-only".into());
+    }
+    Ok(launch.with_setting("database", Some(&database)).with_setting("member", member.as_deref()))
+}
+
+fn remote(url: &Url, options: &Register, earlier: &Earlier) -> anyhow::Result<Registration> {
+    ensure!(
+        !earlier.is_read_only || options.read_write,
+        "the entry is read-only, and was left as it is. With --url only the token decides that (`token create \
+         --read-only`). Add --read-write to replace it"
+    );
+    Ok(Registration::Remote { url: endpoint(url.clone())?, with_token: !options.oauth })
 }
 
 fn endpoint(mut url: Url) -> anyhow::Result<Url> {
