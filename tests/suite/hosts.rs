@@ -205,3 +205,30 @@ fn following_doctors_advice_keeps_what_a_broken_entry_allowed() {
         assert_eq!(cursor_entry(&home), json!({ "command": BINARY, "args": ["serve", "--read-only"], "env": env }));
     }
 }
+
+#[test]
+fn a_file_that_gets_a_password_is_for_its_owner_only() {
+    let home = Home::new();
+    let file = home.path(".cursor/mcp.json");
+    let mode = || file.metadata().unwrap().permissions().mode() & 0o777;
+    let open_up = || std::fs::set_permissions(&file, PermissionsExt::from_mode(0o664)).unwrap();
+    for url in [
+        "postgres://me:hunter2@localhost/rooms",
+        "postgres://me:hunter2@localhost:1,localhost:2/rooms",
+        "postgres://localhost/rooms?password=hunter2",
+    ] {
+        run(&home, &format!("register cursor --database {url}")).success();
+        assert_eq!(mode(), 0o600);
+        open_up();
+        let told = run_bare(&home, "register cursor").stderr;
+        assert!(told.contains("only you can read it") && !told.contains("hunter2"), "{told}");
+        assert_eq!(mode(), 0o600);
+        assert_has(run(&home, &format!("register cursor --scope project --database {url}")).failure(1), "password");
+        open_up();
+    }
+    let mut command = home.command(&["register", "cursor", "--database", "postgres://me@localhost:5432/rooms"]);
+    assert!(!Output::of(&mut command).stderr.contains("PGPASSWORD"));
+    assert_has(Output::of(command.env("PGPASSWORD", "hunter2")).stderr, "The host needs that variable");
+    assert!(!read(&home, ".cursor/mcp.json").contains("hunter2"));
+    assert_eq!(mode(), 0o664);
+}

@@ -19,6 +19,17 @@ impl Launch {
         self.args.iter().any(|arg| arg == READ_ONLY)
     }
 
+    /// Whether its database is a URL with a password written out in it.
+    pub fn holds_password(&self) -> bool {
+        // PostgreSQL takes URLs that are none to a parser, such as those with several hosts.
+        let Some((_, rest)) = self.setting("database").and_then(|url| url.split_once("://")) else { return false };
+        let before_host = rest.rsplit_once('@').and_then(|(user, _)| user.split_once(':')).map(|(_, it)| it.into());
+        let query = rest.split_once('?').map_or("", |(_, query)| query);
+        let in_query = url::form_urlencoded::parse(query.as_bytes()).filter(|(key, _)| key == "password");
+        let is_variable = |text: &str| text.starts_with("${") && text.ends_with('}');
+        in_query.map(|(_, it)| it).chain(before_host).any(|password| !password.is_empty() && !is_variable(&password))
+    }
+
     /// The value that the entry gives a setting, such as `database`: by its flag, or else by its variable.
     pub fn setting(&self, name: &str) -> Option<&str> {
         let flag = format!("--{name}");

@@ -14,7 +14,7 @@ pub use earlier::Earlier;
 pub use entry::{Entry, EntryError, Target};
 pub use host::{Host, HostFile, Places, Scope};
 pub use launch::Launch;
-pub use register::{RegisterError, Registration, TOKEN_VARIABLE};
+pub use register::{RegisterError, Registered, Registration, TOKEN_VARIABLE};
 pub use verify::{Failure, Problem, Trial};
 
 /// The name that Reservo is registered under. It must be the one that the server gives itself.

@@ -1,5 +1,6 @@
 //! Writes Reservo's entry into a host's file.
 
+use std::fs::Permissions;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
@@ -22,6 +23,15 @@ pub enum Registration {
         /// Whether the host sends the token in [`TOKEN_VARIABLE`]. Otherwise it signs in with OAuth.
         with_token: bool,
     },
+}
+
+/// What registering did to the file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Registered {
+    /// Whether its text is other than before.
+    pub has_changed: bool,
+    /// Whether others had access to it, and lost that because the entry holds a password.
+    pub was_made_private: bool,
 }
 
 /// Why nothing was registered. The file is as it was.
@@ -48,21 +58,26 @@ impl HostFile {
         self.merged("", registration)
     }
 
-    /// Adds or updates the entry, and keeps all else in the file. Gives whether anything changed.
+    /// Adds or updates the entry, and keeps all else in the file. If the entry holds a password, only the
+    /// file's owner can read it afterwards.
     ///
     /// # Errors
     ///
     /// If the entry does not suit, or the file cannot be parsed or written.
-    pub fn register(&self, registration: &Registration) -> Result<bool, RegisterError> {
+    pub fn register(&self, registration: &Registration) -> Result<Registered, RegisterError> {
         let before = match std::fs::read_to_string(&self.path) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => String::new(),
             read => read?,
         };
         let after = self.merged(&before, registration)?;
-        if after != before {
-            replace(&self.path, &after)?;
+        let permissions = self.path.metadata().ok().map(|file| file.permissions());
+        let holds_password = matches!(registration, Registration::Local(launch) if launch.holds_password());
+        let narrowed = permissions.as_ref().filter(|_| holds_password).and_then(without_others);
+        let registered = Registered { has_changed: after != before, was_made_private: narrowed.is_some() };
+        if registered.has_changed || registered.was_made_private {
+            replace(&self.path, &after, narrowed.or(permissions))?;
         }
-        Ok(after != before)
+        Ok(registered)
     }
 
     fn merged(&self, text: &str, registration: &Registration) -> Result<String, RegisterError> {
@@ -113,25 +128,36 @@ impl HostFile {
         if launch.env.values().chain([&launch.command]).filter(is_new).any(|text| text.contains("${")) {
             return Err(RegisterError::Unfit("a path holds `${`, which the host would take for a variable"));
         }
-        let url = launch.setting("database").and_then(|database| url::Url::parse(database).ok());
-        let has_password =
-            url.is_some_and(|url| url.password().is_some() || url.query_pairs().any(|(key, _)| key == "password"));
-        if has_password && self.scope == Scope::Project {
+        if launch.holds_password() && self.scope == Scope::Project {
             return Err(RegisterError::Unfit("the database's password would be in a project file. Use --scope user"));
         }
         Ok(())
     }
 }
 
-/// A host sees the old file or the new one, never half of one. A link stays a link, and the mode is kept.
-fn replace(path: &Path, text: &str) -> std::io::Result<()> {
+/// `None` if only the owner has access already.
+#[cfg(unix)]
+fn without_others(permissions: &Permissions) -> Option<Permissions> {
+    use std::os::unix::fs::PermissionsExt;
+    (permissions.mode() & 0o077 != 0).then(|| Permissions::from_mode(permissions.mode() & 0o700))
+}
+
+/// On Windows a file takes its access from its folder, and a user's own folders are closed to other users.
+#[cfg(not(unix))]
+fn without_others(_: &Permissions) -> Option<Permissions> {
+    None
+}
+
+/// A host sees the old file or the new one, never half of one. A link stays a link. Without `permissions`, only the
+/// owner has access.
+fn replace(path: &Path, text: &str, permissions: Option<Permissions>) -> std::io::Result<()> {
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let folder = path.parent().unwrap_or(Path::new("."));
     std::fs::create_dir_all(folder)?;
     let mut draft = tempfile::NamedTempFile::new_in(folder)?;
     draft.write_all(text.as_bytes())?;
-    if let Ok(old) = path.metadata() {
-        draft.as_file().set_permissions(old.permissions())?;
+    if let Some(permissions) = permissions {
+        draft.as_file().set_permissions(permissions)?;
     }
     draft.as_file().sync_all()?;
     draft.persist(&path)?;

@@ -2,7 +2,7 @@ use std::io::Write;
 
 use anyhow::{Context, bail, ensure};
 use reservo_domain::Identity;
-use reservo_hosts::{Earlier, Launch, Places, Registration, Scope, TOKEN_VARIABLE};
+use reservo_hosts::{Earlier, Launch, Places, Registered, Registration, Scope, TOKEN_VARIABLE};
 use reservo_store::Location;
 use url::Url;
 
@@ -35,8 +35,12 @@ pub(super) fn run(options: &Register, settings: &Settings) -> anyhow::Result<()>
         describe(&registration);
         return Ok(());
     }
-    let has_changed = file.register(&registration).with_context(|| path.to_string())?;
+    let Registered { has_changed, was_made_private } =
+        file.register(&registration).with_context(|| path.to_string())?;
     tell(format_args!("{} in {path}.", if has_changed { "Registered" } else { "Already registered" }));
+    if was_made_private {
+        tell("The file holds the database's password, so its mode was changed: now only you can read it.");
+    }
     describe(&registration);
     tell("Restart the host. `reservo-server doctor` checks the entry.");
     Ok(())
@@ -57,7 +61,15 @@ fn describe(registration: &Registration) {
             });
             let database = launch.setting("database").unwrap_or_default();
             match settings::location(database) {
-                Ok(server @ Location::Postgres(_)) => tell(format_args!("Its database is {server}.")),
+                Ok(server @ Location::Postgres(_)) => {
+                    tell(format_args!("Its database is {server}."));
+                    if !launch.holds_password() && std::env::var_os("PGPASSWORD").is_some_and(|it| !it.is_empty()) {
+                        tell(
+                            "PGPASSWORD is not copied to the entry. The host needs that variable: set it where the \
+                             host is started, or in the entry's `env`.",
+                        );
+                    }
+                }
                 Ok(Location::File(_)) => tell(format_args!("Its database is {database}.")),
                 Err(_) => tell("Its database is as the entry had it."),
             }
