@@ -26,6 +26,7 @@ mod limits;
 mod month_end;
 mod more_dates;
 mod observing;
+mod passwords;
 mod plans;
 mod postgres;
 mod prices;

@@ -4,6 +4,7 @@ mod cli;
 mod commands;
 mod logging;
 mod progress;
+mod redact;
 mod settings;
 
 use std::io::{ErrorKind, Write};
@@ -12,12 +13,16 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::cli::Cli;
+use crate::redact::redact;
 use crate::settings::{Settings, Usage};
 
 /// Runs the command in the process's arguments. It exits with 0 on success, 1 on a refusal, 2 on wrong usage, and 3
 /// if an import has stored only a part of its file.
 pub fn main() -> ExitCode {
-    let Cli { options, command } = Cli::parse();
+    let Cli { options, command } = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => return explain_usage(&error),
+    };
     let outcome = Settings::new(options).map_err(anyhow::Error::from).and_then(|settings| {
         let _log = logging::start(settings.log_filter.clone());
         commands::run(command.unwrap_or_default(), &settings)
@@ -40,7 +45,23 @@ pub fn main() -> ExitCode {
     }
 }
 
-/// Writes a line to stderr. Unlike `eprintln!`, it does not panic if nobody listens.
+/// clap prints by itself, with colours, unless it would repeat a password.
+fn explain_usage(error: &clap::Error) -> ExitCode {
+    let text = error.render().to_string();
+    if redact(&text) == text {
+        let _ = error.print();
+    } else {
+        tell(text.trim_end());
+    }
+    ExitCode::from(if error.use_stderr() { 2 } else { 0 })
+}
+
+/// Writes a line to stderr.
 fn tell(message: impl std::fmt::Display) {
-    let _ = writeln!(std::io::stderr(), "{message}");
+    write_message(std::io::stderr(), message);
+}
+
+/// Every message leaves through here, without any password. Unlike `eprintln!`, it does not panic if nobody listens.
+fn write_message(mut out: impl Write, message: impl std::fmt::Display) {
+    let _ = writeln!(out, "{}", redact(&message.to_string()));
 }

@@ -12,6 +12,7 @@ use tracing_subscriber::filter::Targets;
 
 use crate::cli::Options;
 use crate::progress::upgrade_reporter;
+use crate::redact::redact;
 
 /// The command line or the environment is wrong.
 #[derive(Debug, thiserror::Error)]
@@ -116,12 +117,17 @@ pub(crate) fn location(text: &str) -> Result<Location, String> {
     if text.starts_with("postgres://") || text.starts_with("postgresql://") {
         return PostgresUrl::parse(text).map(|url| Location::Postgres(Box::new(url)));
     }
-    if text.contains("://") || text.contains("password=") {
+    if is_connection_string(text) {
         return Err("must be the path of an SQLite file, or a postgres:// URL".into());
     }
     // Hosts use no shell, so nothing else expands `~`.
     let in_home = text.strip_prefix("~/").zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
     std::path::absolute(in_home.unwrap_or_else(|| text.into())).map(Location::File).map_err(|cause| cause.to_string())
+}
+
+/// A file that was created under such a name would show the password to whoever lists its folder.
+pub(crate) fn is_connection_string(text: &str) -> bool {
+    text.contains("://") || redact(text) != text
 }
 
 /// `XDG_DATA_HOME` is not read: some hosts pass it on and others do not, which would split the bookings in two.

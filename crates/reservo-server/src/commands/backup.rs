@@ -1,13 +1,16 @@
 use std::path::Path;
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use reservo_store::{Access, Contents};
 
 use crate::progress::progress;
-use crate::settings::Settings;
+use crate::settings::{Settings, Usage, is_connection_string};
 use crate::tell;
 
 pub(super) fn back_up(file: &Path, settings: &Settings) -> anyhow::Result<()> {
+    if is_connection_string(&file.to_string_lossy()) {
+        bail!(Usage("a backup is written to a file, not to a URL. Name the database with --database".into()));
+    }
     let Contents { members, bookings } = settings.at_desk(Access::Read, |desk, transaction| {
         let staff = desk.require_staff("make a backup")?;
         let progress = progress("Rows copied", None);

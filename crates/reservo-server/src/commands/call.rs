@@ -6,6 +6,7 @@ use reservo_protocol::Audience;
 use reservo_store::{Access, Executor};
 use serde_json::{Map, Value, json};
 
+use crate::redact::redact_json;
 use crate::settings::{Settings, Usage, backend};
 
 pub(super) fn run(tool: &str, words: &[String], settings: &Settings) -> anyhow::Result<ExitCode> {
@@ -25,7 +26,9 @@ pub(super) fn run(tool: &str, words: &[String], settings: &Settings) -> anyhow::
             if !std::io::stdout().is_terminal() {
                 crate::tell(format_args!("error: {refusal}"));
             }
-            (json!(refusal), ExitCode::FAILURE)
+            let mut json = json!(refusal);
+            redact_json(&mut json);
+            (json, ExitCode::FAILURE)
         }
         None => {
             let tools = server.tool_definitions(Audience { privileged: true, read_only: false });
@@ -49,7 +52,8 @@ fn arguments(words: &[String]) -> Result<String, Usage> {
     for word in words {
         let not_a_pair =
             || Usage(format!("`{word}` is not key=value. Quote a value that has spaces: start='today 10:00'"));
-        let (key, value) = word.split_once('=').ok_or_else(not_a_pair)?;
+        // A URL stays whole, so that its password is known for one.
+        let (key, value) = word.split_once('=').filter(|(key, _)| !key.contains(':')).ok_or_else(not_a_pair)?;
         match arguments.get_mut(key) {
             None => _ = arguments.insert(key.into(), value.into()),
             Some(Value::Array(values)) => values.push(value.into()),

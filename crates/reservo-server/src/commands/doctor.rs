@@ -1,7 +1,7 @@
 //! Finds out why Reservo does not work in a host. It launches only Reservo's entries, and books in no real database.
 
 use std::collections::HashSet;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
@@ -51,7 +51,8 @@ fn repair(file: &HostFile, places: &Places) -> String {
 }
 
 fn say(verdict: &str, text: impl std::fmt::Display) {
-    let _ = writeln!(std::io::stdout(), "{verdict:9}{}", text.to_string().replace('\n', "\n         "));
+    let text = text.to_string().replace('\n', "\n         ");
+    crate::write_message(std::io::stdout(), format_args!("{verdict:9}{text}"));
 }
 
 struct Doctor {
