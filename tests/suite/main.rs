@@ -51,5 +51,6 @@ mod times;
 mod two_months;
 mod venue_file;
 mod whole_days;
+mod windows_home;
 mod withdrawing;
 mod zone_rules;

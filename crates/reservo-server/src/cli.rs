@@ -37,7 +37,8 @@ fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
 #[derive(Args)]
 #[command(next_help_heading = "Settings")]
 pub(crate) struct Options {
-    /// An SQLite file, or a postgres:// URL [default: reservo/reservo.db in your data folder]
+    /// An SQLite file, or a postgres:// URL [default: reservo/reservo.db in your data folder, or on Windows
+    /// .reservo\reservo.db in your home]
     #[arg(long, global = true, env = "RESERVO_DATABASE", hide_env_values = true, value_name = "PLACE")]
     pub database: Option<String>,
     /// The member to act as [default: the front desk]

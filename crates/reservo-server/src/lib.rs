@@ -3,9 +3,11 @@
 mod cli;
 mod commands;
 mod logging;
+mod place;
 mod progress;
 mod redact;
 mod settings;
+mod windows_home;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
@@ -15,6 +17,7 @@ use clap::Parser;
 use crate::cli::Cli;
 use crate::redact::redact;
 use crate::settings::{Settings, Usage};
+pub use crate::windows_home::{Chosen, WindowsHome};
 
 /// Runs the command in the process's arguments. It exits with 0 on success, 1 on a refusal, 2 on wrong usage, and 3
 /// if an import has stored only a part of its file.

@@ -1,7 +1,6 @@
 //! What the flags and variables say, checked before anything is opened.
 
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::Context;
 use reservo_domain::{Desk, Email, Identity, Moment, Zone};
@@ -11,6 +10,7 @@ use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
 
 use crate::cli::Options;
+use crate::place::{self, Place};
 use crate::progress::upgrade_reporter;
 use crate::redact::redact;
 
@@ -21,6 +21,8 @@ pub(crate) struct Usage(pub String);
 
 pub(crate) struct Settings {
     database: Option<Location>,
+    /// Kept once it is found, so that one command uses one database.
+    found: OnceLock<Location>,
     pub identity: Identity,
     pub log_filter: Targets,
 }
@@ -30,6 +32,7 @@ impl Settings {
         let member = |text: &str| Email::parse(text).ok_or("must be a member's email address".into());
         Ok(Self {
             database: setting("database", options.database, location)?,
+            found: OnceLock::new(),
             identity: setting("member", options.member, member)?.map_or(Identity::FrontDesk, Identity::Member),
             log_filter: (setting("log-level", options.log_level, log_filter)?).unwrap_or_else(|| {
                 Targets::new().with_default(LevelFilter::WARN).with_target("reservo_service", LevelFilter::INFO)
@@ -37,13 +40,20 @@ impl Settings {
         })
     }
 
-    /// Whether a flag or a variable names the database.
-    pub(crate) fn names_database(&self) -> bool {
-        self.database.is_some()
+    /// The database that a flag or a variable names.
+    pub(crate) fn named_database(&self) -> Option<&Location> {
+        self.database.as_ref()
     }
 
     pub(crate) fn location(&self) -> Result<Location, Usage> {
-        self.database.clone().map_or_else(default_location, Ok)
+        if let Some(found) = self.found.get() {
+            return Ok(found.clone());
+        }
+        let Place { location, warning } = place::find(self.database.clone())?;
+        if let Some(warning) = warning {
+            crate::tell(format_args!("warning: {warning}"));
+        }
+        Ok(self.found.get_or_init(|| location).clone())
     }
 
     pub(crate) fn database(&self) -> Result<Database, Usage> {
@@ -128,22 +138,6 @@ pub(crate) fn location(text: &str) -> Result<Location, String> {
 /// A file that was created under such a name would show the password to whoever lists its folder.
 pub(crate) fn is_connection_string(text: &str) -> bool {
     text.contains("://") || redact(text) != text
-}
-
-/// `XDG_DATA_HOME` is not read: some hosts pass it on and others do not, which would split the bookings in two.
-pub(crate) fn data_folder() -> Result<PathBuf, Usage> {
-    let home = std::env::home_dir().filter(|home| home.is_absolute());
-    let home =
-        home.ok_or_else(|| Usage("there is no home folder to keep the database in. Set RESERVO_DATABASE".into()))?;
-    Ok(home.join(match std::env::consts::OS {
-        "macos" => "Library/Application Support/reservo",
-        "windows" => r"AppData\Local\reservo",
-        _ => ".local/share/reservo",
-    }))
-}
-
-pub(crate) fn default_location() -> Result<Location, Usage> {
-    Ok(Location::File(data_folder()?.join("reservo.db")))
 }
 
 fn log_filter(text: &str) -> Result<Targets, String> {

@@ -45,4 +45,4 @@ pub use executor::Executor;
 #[cfg(feature = "postgres")]
 pub use postgres::PostgresUrl;
 pub use transaction::{Rows, Transaction};
-pub use upgrade::Upgrade;
+pub use upgrade::{Upgrade, move_database};

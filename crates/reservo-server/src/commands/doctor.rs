@@ -10,12 +10,13 @@ use reservo_domain::{Email, Identity};
 use reservo_hosts::{ENTRY_NAME, Entry, HostFile, Launch, Places, Target, Trial};
 use reservo_store::{Access, Database, Location};
 
+use crate::place::{self, Place};
 use crate::progress::upgrade_reporter;
 use crate::settings::{self, Settings};
 
 pub(super) fn run(file: Option<PathBuf>, settings: &Settings) -> anyhow::Result<ExitCode> {
     let mut doctor = Doctor { places: super::register::places()?, checked: HashSet::new(), problems: 0, entries: 0 };
-    doctor.check_database(settings.location()?, &settings.identity);
+    doctor.check_place(settings.named_database().cloned(), &settings.identity)?;
     match &file {
         Some(path) => files_at(path, &doctor.places).iter().try_for_each(|file| doctor.check_file(file, true))?,
         None => HostFile::all(&doctor.places).iter().try_for_each(|file| doctor.check_file(file, false))?,
@@ -68,6 +69,15 @@ impl Doctor {
         self.problems += 1;
         say("problem", finding);
         say("  fix", fix);
+    }
+
+    fn check_place(&mut self, named: Option<Location>, identity: &Identity) -> anyhow::Result<()> {
+        let Place { location, warning } = place::find(named)?;
+        if let Some(warning) = warning.filter(|_| !self.checked.contains(&location.setting())) {
+            self.problem("a database is still in AppData, where Claude Desktop may get a copy of its own.", &warning);
+        }
+        self.check_database(location, identity);
+        Ok(())
     }
 
     fn check_database(&mut self, location: Location, identity: &Identity) {
@@ -157,9 +167,9 @@ impl Doctor {
                 format!("{place}: its database is a relative path, so each folder would get its own bookings."),
                 &fix,
             ),
-            Some(Ok(location)) => self.check_database(location, &member),
+            Some(Ok(location)) => self.check_place(Some(location), &member)?,
             Some(Err(fault)) => self.problem(format!("{place}: its database {fault}."), &fix),
-            None => self.check_database(settings::default_location()?, &member),
+            None => self.check_place(None, &member)?,
         }
         Ok(())
     }

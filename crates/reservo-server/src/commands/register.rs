@@ -92,7 +92,7 @@ fn launch(options: &Register, settings: &Settings, earlier: Earlier) -> anyhow::
         _ => earlier.member,
     };
     let database = match earlier.database {
-        Some(kept) if !settings.names_database() => kept,
+        Some(kept) if settings.named_database().is_none() => kept,
         _ => settings.location()?.setting(),
     };
     let binary = std::env::current_exe()?;

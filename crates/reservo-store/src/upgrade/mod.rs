@@ -2,9 +2,11 @@
 
 mod agreement;
 mod format_1;
+mod moving;
 
 use std::path::{Path, PathBuf};
 
+pub use self::moving::move_database;
 use crate::error::Result;
 use crate::sql::Connection;
 use crate::sqlite::{self, from_io};
