@@ -52,7 +52,7 @@ fn files(home: &Home) -> Vec<String> {
 }
 
 /// The version 1 database with so many more cancelled bookings, each with a fee.
-fn large_version_1(more: u32) -> Home {
+pub fn large_version_1(more: u32) -> Home {
     let home = Home::new();
     home.write("venue.db", include_bytes!("../formats/1/database.db"));
     let script = format!(

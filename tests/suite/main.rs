@@ -19,6 +19,8 @@ mod formats;
 #[cfg(target_os = "linux")]
 mod hosts;
 mod importing;
+#[cfg(target_os = "linux")]
+mod interrupted;
 mod kept_prices;
 mod ledgers;
 mod lifecycle;

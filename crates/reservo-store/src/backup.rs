@@ -2,15 +2,18 @@
 //!
 //! A backup is an SQLite database in one file, with a checksum of its rows in the extra table `backup`.
 
+mod draft;
+
 use std::cell::RefCell;
 use std::path::Path;
 
 use reservo_domain::Staff;
 use rusqlite::OpenFlags;
 
+use self::draft::Draft;
 use crate::error::Result;
 use crate::sql::{Connection, Value, values};
-use crate::sqlite::{self, Sqlite, from_io};
+use crate::sqlite::Sqlite;
 use crate::{Access, StoreError, Transaction, Upgrade, schema, tables, upgrade};
 
 /// How much a database holds.
@@ -39,24 +42,16 @@ impl Transaction<'_> {
     ///
     /// If the file exists or cannot be written.
     pub fn back_up(&self, _: Staff, path: &Path, progress: &mut dyn FnMut()) -> Result<Contents> {
-        let exists = || StoreError::Refused(format!("{} exists. Name a new file for the backup", path.display()));
-        if path.exists() {
-            return Err(exists());
-        }
-        let draft = tempfile::NamedTempFile::new_in(sqlite::folder_of(path)).map_err(from_io)?;
-        let backup = open_scratch(draft.path())?;
+        let draft = Draft::for_file(path)?;
+        let backup = &draft.database;
         backup.claim()?;
         backup.script("CREATE TABLE backup (checksum INTEGER NOT NULL) STRICT")?;
-        schema::build(&backup, || {
-            let checksum = self.reading(|source| copy(source, &backup, progress))?;
+        schema::build(backup, || {
+            let checksum = self.reading(|source| copy(source, backup, progress))?;
             backup.execute("INSERT INTO backup (checksum) VALUES ($1)", &values![checksum.0])
         })?;
-        backup.commit()?;
-        let copied = contents(&backup)?;
-        drop(backup);
-        draft.as_file().sync_all().map_err(from_io)?;
-        draft.persist_noclobber(path).map_err(|_| exists())?;
-        sqlite::sync_folder_of(path)?;
+        let copied = contents(backup)?;
+        draft.finish()?;
         Ok(copied)
     }
 
@@ -95,16 +90,15 @@ impl Transaction<'_> {
 /// The tables that the checksum of a format 1 backup covers, besides `venue`.
 const FORMAT_1_TABLES: [&str; 7] = ["members", "tokens", "bookings", "holds", "events", "charges", "series"];
 
-/// A file that nobody else uses and that is worthless unless it is finished, in a write transaction.
-fn open_scratch(path: &Path) -> Result<Sqlite> {
-    let scratch = Sqlite::open(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+/// Begins to write a file that nobody else uses and that is worthless unless it is finished.
+fn begin_scratch(scratch: &Sqlite) -> Result<()> {
     scratch.script("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -32000")?;
-    scratch.begin(Access::Write)?;
-    Ok(scratch)
+    scratch.begin(Access::Write)
 }
 
 fn restore(path: &Path, target: &dyn Connection, progress: &mut dyn FnMut()) -> Result<()> {
-    let backup: &dyn Connection = &Sqlite::open(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+    let file = Sqlite::open(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+    let backup: &dyn Connection = &file;
     backup.begin(Access::Read)?;
     let version = schema::known_version(backup)?;
     if version == 0 {
@@ -121,9 +115,8 @@ fn restore(path: &Path, target: &dyn Connection, progress: &mut dyn FnMut()) -> 
         backup.query(&format!("SELECT * FROM {table}"), &[], |row| row.values().map(|row| checksum.add(&row)))?;
     }
     checksum.check(backup)?;
-    let file = tempfile::NamedTempFile::new().map_err(from_io)?;
-    sqlite::copy_file(path, file.path())?;
-    let upgraded = open_scratch(file.path())?;
+    let upgraded = file.temporary_copy()?;
+    begin_scratch(&upgraded)?;
     let progress = RefCell::new(progress);
     upgrade::run(&upgraded, None, &|step| {
         if let Upgrade::Converted(bookings) = step {

@@ -53,7 +53,10 @@ impl Sqlite {
         if !metadata.is_file() || metadata.len() == 1 {
             return Err(StoreError::Foreign);
         }
-        let connection = rusqlite::Connection::open_with_flags(path, access | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+        Self::set_up(rusqlite::Connection::open_with_flags(path, access | OpenFlags::SQLITE_OPEN_NO_MUTEX)?, path)
+    }
+
+    fn set_up(connection: rusqlite::Connection, path: &Path) -> Result<Self> {
         // SQLite's own waiting starves some writers, and would stall the caller's thread.
         connection.busy_timeout(Duration::ZERO)?;
         // Otherwise SQLite compiles some statements anew for each value that is bound to them.
@@ -61,6 +64,15 @@ impl Sqlite {
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_FKEY, true)?;
         connection.set_prepared_statement_cache_capacity(96);
         Ok(Self { connection, path: path.to_owned(), identity: file_identity(path) })
+    }
+
+    /// A copy in a temporary file of SQLite's own, which the system deletes however the process ends.
+    pub(crate) fn temporary_copy(&self) -> Result<Self> {
+        let mut connection = rusqlite::Connection::open("")?;
+        if Backup::new(&self.connection, &mut connection)?.step(-1)? != StepResult::Done {
+            return Err(StoreError::Locked);
+        }
+        Self::set_up(connection, Path::new(""))
     }
 
     fn prepared(&self, sql: &str) -> Result<rusqlite::CachedStatement<'_>> {
