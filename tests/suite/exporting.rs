@@ -106,3 +106,25 @@ fn the_agenda_fits_80_columns_and_shows_members_no_one_elses_details() {
     let seen = home.run(&["agenda", "2090-05-02", "--member", "ada@example.org"]).success();
     assert!(seen.contains("10:00-11:00") && !seen.contains("Secret") && !seen.contains("Noa"), "{seen}");
 }
+
+#[test]
+fn no_separator_lays_a_formula_bare_and_the_text_comes_back() {
+    let source = Home::new();
+    let names =
+        ["a;=1+1", "a,+1", "a; @b;-c", "a;\"=1+1\"", "a;'=1", "a;'' =1", "=a;=b", "\"=1", "-", "a;", "O'Neil, 'Jo'"];
+    for (number, name) in names.iter().enumerate() {
+        source.call("save_member", json!({ "email": format!("m{number}@example.org"), "name": name }));
+    }
+    let exported = source.run(&["export", "members"]).success();
+    assert_has(&exported, ",a;'=1+1,");
+    for csv in [&exported, &source.run(&["token", "create", "--all"]).success()] {
+        let mut cells = csv.split([',', ';', '\t', '\n']).map(|cell| cell.trim_start_matches(['"', ' ']));
+        assert_eq!(cells.find(|cell| cell.starts_with(['=', '+', '-', '@'])), None);
+    }
+    for file in [exported, source.run(&["export", "members", "--format", "json"]).success()] {
+        let target = Home::new();
+        target.write("members", file);
+        target.run(&["import", "members", "members"]).success();
+        assert_eq!(target.call("list_members", json!({})), source.call("list_members", json!({})));
+    }
+}

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use csv::StringRecord;
 use serde_json::{Map, Value};
 
-use super::{MAX_COLUMNS, Sheet};
+use super::{MAX_COLUMNS, Sheet, formula};
 use crate::Problem;
 
 pub(super) enum Grid<'a> {
@@ -84,6 +84,9 @@ fn records(
         let end = usize::try_from(reader.position().byte()).unwrap_or(usize::MAX).min(bytes.len());
         let start = (done..end).find(|at| !b"\r\n".contains(&bytes[*at])).unwrap_or(end);
         line += (done..start).filter(ends_line).count();
+        if cells.as_slice().contains('\'') {
+            cells = cells.iter().map(formula::without_inner_guards).collect();
+        }
         let spans_lines = cells.as_slice().contains(['\n', '\r']);
         if !visit(line, &cells, spans_lines && !is_well_quoted(&bytes[start..end], separator))? {
             break;
@@ -102,11 +105,11 @@ fn is_well_quoted(record: &[u8], separator: u8) -> bool {
     parts.len() % 2 == 1 && parts.iter().step_by(2).skip(1).all(follows_quote_well)
 }
 
-/// As it would stand in a CSV export.
+/// As a cell of a CSV export is read.
 fn json_cell(value: Option<&Value>) -> String {
     match value {
         None | Some(Value::Null) => String::new(),
-        Some(Value::String(text)) if super::looks_like_formula(text) => format!("'{text}"),
+        Some(Value::String(text)) if formula::looks_like_formula(text) => format!("'{text}"),
         Some(Value::String(text)) => text.clone(),
         Some(Value::Array(items)) => items.iter().map(|item| json_cell(Some(item))).collect::<Vec<_>>().join(" "),
         Some(other) => other.to_string(),

@@ -2,6 +2,7 @@
 
 mod columns;
 mod dates;
+mod formula;
 mod grid;
 mod opendocument;
 mod record;
@@ -142,11 +143,4 @@ fn no_header(layout: &Layout) -> Problem {
     let needed = layout.needs_one_of.first().copied().unwrap_or_default();
     let advice = flag("column", "Their header", needed);
     Problem::new(1, format!("no header row has the column `{needed}`. Add one, or say which it is with {advice}"))
-}
-
-/// Whether a spreadsheet would take the text for a formula, once any apostrophes before it are gone.
-///
-/// Such a cell is written with one more apostrophe and read with one less, so that it comes back as it was.
-fn looks_like_formula(text: &str) -> bool {
-    text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r', '＝', '＋', '－', '＠'])
 }

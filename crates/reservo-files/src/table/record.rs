@@ -72,7 +72,7 @@ impl<'a> Record<'a> {
     /// `None` if the cell is blank.
     pub(super) fn at(&self, place: usize) -> Option<&'a str> {
         let cell = Some(self.cells.get(place)?.trim()).filter(|cell| !cell.is_empty() && !BLANKS.contains(cell))?;
-        Some(cell.strip_prefix('\'').filter(|rest| super::looks_like_formula(rest)).unwrap_or(cell))
+        Some(super::formula::without_guard(cell))
     }
 
     /// The cells of a column that are not blank. Only a joint column has several that differ.

@@ -149,7 +149,9 @@ fn text(cell: &Data) -> String {
         (_, Some(wall), _) => wall.to_string(),
         (_, _, Some(seconds)) => format!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60),
         // Reading takes one apostrophe off such a text, as a CSV export adds one.
-        (Data::String(text), ..) if text.starts_with('\'') && super::looks_like_formula(text) => format!("'{text}"),
+        (Data::String(text), ..) if text.starts_with('\'') && super::formula::looks_like_formula(text) => {
+            format!("'{text}")
+        }
         _ => cell.to_string(),
     }
 }

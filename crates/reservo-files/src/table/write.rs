@@ -68,8 +68,10 @@ impl<W: Write> TableWriter<W> {
 fn csv_field<'a>(cell: &'a Cell) -> Cow<'a, [u8]> {
     match cell {
         Cell::Empty => Cow::Borrowed(b""),
-        Cell::Text(text) if super::looks_like_formula(text) => format!("'{text}").into_bytes().into(),
-        Cell::Text(text) => text.as_bytes().into(),
+        Cell::Text(text) => match super::formula::guarded(text) {
+            Cow::Borrowed(text) => text.as_bytes().into(),
+            Cow::Owned(text) => text.into_bytes().into(),
+        },
         Cell::Amount(text) | Cell::Plain(text) => text.as_bytes().into(),
     }
 }
