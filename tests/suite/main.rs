@@ -16,6 +16,7 @@ mod extremes;
 #[cfg(target_os = "linux")]
 mod faults;
 mod formats;
+mod hidden_text;
 #[cfg(target_os = "linux")]
 mod hosts;
 mod importing;

@@ -54,6 +54,6 @@ pub use operations::*;
 pub use people::{Actor, Customer, Email, Identity, Member, MemberRef, Plan, Plans, Role, Staff};
 pub use planning::{Found, MAX_BLOCK_MINUTES};
 pub use pricing::{Agreement, ListPrice, PaidExtra, Price, SetPrice, Size};
-pub use text::MAX_TEXT_CHARS;
+pub use text::{MAX_TEXT_CHARS, one_line};
 pub use time::{Interval, LocalTime, Moment, Month, Rule, TimeProblem, Weekly, Zone, ZoneRules};
 pub use venue::{Extra, MAX_BOOKING_MINUTES, Package, Per, RefundStep, Room, Terms, Tier, Unit, Venue, VenueError};

@@ -1,14 +1,17 @@
 //! Text that people typed: cleaning it, comparing it and suggesting what they meant.
 
+mod invisible;
+
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+pub(crate) use self::invisible::is_invisible;
 use crate::{Error, Result};
 
 /// The most characters that a title, a name or a reason may have.
 pub const MAX_TEXT_CHARS: usize = 200;
 
-/// One line without control or direction characters, or `None` if nothing is left.
+/// One line without hidden characters, or `None` if nothing is left.
 pub(crate) fn clean(argument: &'static str, text: Option<&str>) -> Result<Option<String>> {
     let Some(text) = text else { return Ok(None) };
     if text.trim().chars().nth(MAX_TEXT_CHARS).is_some() {
@@ -17,10 +20,14 @@ pub(crate) fn clean(argument: &'static str, text: Option<&str>) -> Result<Option
     Ok(Some(one_line(text)).filter(|text| !text.is_empty()))
 }
 
-pub(crate) fn one_line(text: &str) -> String {
-    let is_hidden =
-        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}');
-    let words = text.split_whitespace().map(|word| word.replace(is_hidden, "")).filter(|word| !word.is_empty());
+/// Text as titles and names are stored: on one line, and without what a model would read but a person would not see.
+/// The invisible characters that shape an emoji or a letter stay.
+///
+/// ```
+/// assert_eq!(reservo_domain::one_line("Team\n lunch\u{e0068}\u{e0069} ❤\u{fe0f}"), "Team lunch ❤\u{fe0f}");
+/// ```
+pub fn one_line(text: &str) -> String {
+    let words = text.split_whitespace().map(invisible::visible).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join(" ")
 }
 
@@ -62,28 +69,4 @@ pub(crate) fn nearest<'a>(typed: &str, keys_and_labels: impl IntoIterator<Item =
 
 pub(crate) fn nearest_names<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Vec<String> {
     nearest(typed, names.into_iter().map(|name| (name, name)))
-}
-
-/// Unicode's default ignorable code points, its annotation marks, and the blank of Braille.
-pub(crate) fn is_invisible(c: char) -> bool {
-    matches!(
-        u32::from(c),
-        0xAD | 0x34F
-            | 0x61C
-            | 0x115F..=0x1160
-            | 0x17B4..=0x17B5
-            | 0x180B..=0x180F
-            | 0x200B..=0x200F
-            | 0x202A..=0x202E
-            | 0x2060..=0x206F
-            | 0x2800
-            | 0x3164
-            | 0xFE00..=0xFE0F
-            | 0xFEFF
-            | 0xFFA0
-            | 0xFFF0..=0xFFFB
-            | 0x1BCA0..=0x1BCA3
-            | 0x1D173..=0x1D17A
-            | 0xE0000..=0xE0FFF
-    )
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use reservo_domain::jiff::civil::Date;
 use reservo_domain::{
     Action, Actor, Booking, BookingId, Books, Email, Entry, EntryKind, Event, EventNumber, Guest, Holder, Member,
-    MemberId, Moment, Money, Month, Owed, Payer, Plan, Plans, RoomId, Series, Subject, Venue,
+    MemberId, Moment, Money, Month, Owed, Payer, Plan, Plans, RoomId, Series, Subject, Venue, one_line,
 };
 
 use super::agreement::{self, Evidence};
@@ -57,12 +57,12 @@ fn convert_members(connection: &dyn Connection) -> Result<HashMap<Email, Member>
         let member = Member {
             id: MemberId(all.len() as i64 + 1),
             email: row.next()?,
-            name: row.next()?,
+            name: words(&mut row)?,
             role: members::role(&mut row)?,
             plans: Plans::new(Plan {
                 since: Moment::MIN,
                 tier: row.next()?,
-                company: row.next()?,
+                company: words(&mut row)?,
                 active: row.next()?,
             }),
         };
@@ -72,6 +72,11 @@ fn convert_members(connection: &dyn Connection) -> Result<HashMap<Email, Member>
     all.iter().try_for_each(|(member, key)| connection.insert(&MEMBERS, &members::values(member, key.clone())))?;
     all.iter().try_for_each(|(member, _)| connection.insert(&PLANS, &members::plan_values(member.id, plan(member))))?;
     Ok(all.into_iter().map(|(member, _)| (member.email.clone(), member)).collect())
+}
+
+/// What someone wrote, without the invisible characters that 0.1 let through.
+fn words(row: &mut Columns) -> Result<Option<String>> {
+    Ok(row.next::<Option<&str>>()?.map(one_line).filter(|text| !text.is_empty()))
 }
 
 fn plan(member: &Member) -> &Plan {
@@ -106,7 +111,7 @@ fn charge(mut row: Columns) -> Result<Charge> {
         number: row.next()?,
         at: row.next()?,
         room: row.next()?,
-        description: row.next()?,
+        description: one_line(row.next()?),
         owed: Owed { total: row.next()?, tax: row.next()? },
     })
 }
@@ -168,7 +173,7 @@ impl Converter<'_> {
         let interval = rows::interval(row)?;
         let quantity = row.next()?;
         let member = self.member(row)?;
-        let guest = row.next()?;
+        let guest = words(row)?;
         let status = bookings::status(row)?;
         let evidence = Evidence {
             kind,
@@ -201,7 +206,7 @@ impl Converter<'_> {
             adjustments: Money::ZERO,
             free_exit: None,
             last_event: 0,
-            title: row.next()?,
+            title: words(row)?,
             series: row.next()?,
             units: bookings::units(row)?,
             terms: bookings::terms(row)?,
@@ -218,7 +223,7 @@ impl Converter<'_> {
             number: 0,
             at: row.next()?,
             by: self.member(&mut row)?.map_or(Actor::FrontDesk, |member| Actor::Member(member.reference())),
-            note: row.next()?,
+            note: words(&mut row)?,
             subject: Subject::Booking {
                 id: row.next()?,
                 action: events::action(row.next()?)?,
@@ -258,7 +263,7 @@ impl Converter<'_> {
 
     fn later_entry(&self, opening: &Entry, charge: Charge, history: &[Event]) -> Entry {
         let Charge { number, at, room, description, owed, .. } = charge;
-        let was_added = history.iter().filter_map(added_charge).any(|added| added == (owed.total, Some(&description)));
+        let was_added = history.iter().filter_map(added_charge).any(|added| added == (owed.total, &*description));
         Entry {
             number,
             kind: if was_added { EntryKind::Adjustment } else { EntryKind::Price },
@@ -277,9 +282,11 @@ impl Converter<'_> {
 }
 
 /// The amount and the reason, if the event is a charge that staff added.
-fn added_charge(event: &Event) -> Option<(Money, Option<&String>)> {
+fn added_charge(event: &Event) -> Option<(Money, &str)> {
     match event.subject {
-        Subject::Booking { action: Action::Charged, amount, .. } => Some((amount, event.note.as_ref())),
+        Subject::Booking { action: Action::Charged, amount, .. } => {
+            Some((amount, event.note.as_deref().unwrap_or_default()))
+        }
         _ => None,
     }
 }
