@@ -34,6 +34,8 @@ mod plans;
 mod postgres;
 mod prices;
 mod privacy;
+#[cfg(unix)]
+mod proxy;
 mod recurrence;
 #[cfg(unix)]
 mod registration;
