@@ -28,12 +28,12 @@ pub enum Location {
 }
 
 impl Location {
-    /// The value of `RESERVO_DATABASE` that names it, password and all.
+    /// The value of `RESERVO_DATABASE` that names it from any folder, password and all.
     pub fn setting(&self) -> String {
         match self {
             Self::File(path) => path.display().to_string(),
             #[cfg(feature = "postgres")]
-            Self::Postgres(url) => url.as_given().to_owned(),
+            Self::Postgres(url) => url.setting().to_owned(),
         }
     }
 }

@@ -40,6 +40,37 @@ impl ToSql for Value<'_> {
     to_sql_checked!();
 }
 
+/// A value that tells its type, which an unnamed statement must be given.
+pub(super) trait Parameter: ToSql {
+    fn kind(&self) -> Type;
+}
+
+impl Parameter for Value<'_> {
+    fn kind(&self) -> Type {
+        match self {
+            // The server works it out from the statement.
+            Self::Null => Type::UNKNOWN,
+            Self::Integer(_) => Type::INT8,
+            Self::Text(_) => Type::TEXT,
+        }
+    }
+}
+
+impl Parameter for Vec<&Value<'_>> {
+    fn kind(&self) -> Type {
+        if self.iter().any(|value| matches!(value, Value::Integer(_))) { Type::INT8_ARRAY } else { Type::TEXT_ARRAY }
+    }
+}
+
+pub(super) fn as_parameters<T: Parameter>(values: &[T]) -> Vec<&dyn Parameter> {
+    values.iter().map(|value| value as _).collect()
+}
+
+/// The rows' values in one column, to be sent as an array.
+pub(super) fn column<'a, 'v>(rows: &'a [impl AsRef<[Value<'v>]>], column: usize) -> Vec<&'a Value<'v>> {
+    rows.iter().map(|row| row.as_ref().get(column).unwrap_or(&Value::Null)).collect()
+}
+
 impl Row for tokio_postgres::Row {
     fn width(&self) -> usize {
         self.len()

@@ -1,38 +1,49 @@
-//! What needs a PostgreSQL server. One test restarts it, so run them with `--ignored --test-threads=1`.
+//! What needs a PostgreSQL server. Some tests restart it, so run them with `--ignored --test-threads=1`.
+
+mod frozen;
+mod pooler;
+mod tls;
+mod urls;
 
 use std::collections::BTreeSet;
 use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use reservo_store::{Database, Location, PostgresUrl};
 use serde_json::{Value, json};
 
 use crate::support::{AnyLedger, Home, Host, Output, Plan, Service, assert_has, cluster, fresh_postgres, text};
 use crate::{backup, ledgers, simulation};
 
-fn home() -> Home {
+fn home_at(url: &str) -> Home {
     let mut home = Home::new();
-    home.database = fresh_postgres();
+    home.database = url.into();
     home
 }
 
-#[test]
-fn a_url_never_shows_its_password() {
-    for url in [
-        "postgres://me:hunter2@127.0.0.1:1/rooms",
-        "postgres://me:x@hunter2@127.0.0.1:1/rooms",
-        "postgres://me:hunter2@[/",
-        "host=db password=hunter2",
-    ] {
-        let mut home = Home::new();
-        home.database = url.into();
-        for words in [&["venue", "show"][..], &["call", "list_rooms"], &["doctor"], &["--help"]] {
-            let output = format!("{:?}", home.run(words));
-            assert!(!output.contains("hunter2"), "{output}");
-        }
-        let refused = home.run(&["register", "cursor", "--scope", "project"]);
-        assert!(refused.code != Some(0) && !home.path(".cursor").exists());
-    }
+/// The same database and schema, through PgBouncer.
+fn pooled(url: &str) -> String {
+    url.replace(&cluster("POSTGRES"), &cluster("POOLER"))
+}
+
+fn location(url: &str) -> Location {
+    Location::Postgres(Box::new(PostgresUrl::parse(url).unwrap()))
+}
+
+fn database(url: &str) -> Database {
+    Database::new(location(url), || "UTC".into())
+}
+
+fn show_venue(url: &str) -> Output {
+    home_at(url).run(&["venue", "show"])
+}
+
+/// What another client is answered, at the server that this variable of the cluster names.
+#[track_caller]
+fn psql(server: &str, sql: &str) -> String {
+    let options = ["--no-psqlrc", "--tuples-only", "--no-align", "--command", sql];
+    Output::of(Command::new("psql").args(options).arg(cluster(server))).success().trim().to_owned()
 }
 
 #[test]
@@ -56,7 +67,11 @@ fn the_simulation_agrees_with_sqlite() {
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn a_venue_moves_there_and_back_with_its_tokens_and_links() {
-    let homes = [Home::new(), home(), Home::new()];
+    check_move(&fresh_postgres());
+}
+
+fn check_move(url: &str) {
+    let homes = [Home::new(), home_at(url), Home::new()];
     backup::used_venue(&homes[0]);
     let many = json!({ "room": "nook", "start": "2090-01-01T10:00", "duration_minutes": 60, "repeat": "FREQ=DAILY;COUNT=120", "override": true });
     homes[0].call("book_room", many);
@@ -75,7 +90,11 @@ fn a_venue_moves_there_and_back_with_its_tokens_and_links() {
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn every_command_works_and_processes_may_create_the_schema_together() {
-    let home = home();
+    check_commands(&fresh_postgres());
+}
+
+fn check_commands(url: &str) {
+    let home = home_at(url);
     std::thread::scope(|scope| {
         (0..6).for_each(|_| {
             _ = scope.spawn(|| assert_eq!(home.serve().call("list_rooms", json!({}))["venue"], "Sample Coworking"))
@@ -98,22 +117,20 @@ fn every_command_works_and_processes_may_create_the_schema_together() {
 
 #[test]
 #[ignore = "needs PostgreSQL"]
-fn tls_is_verified_and_another_programs_schema_is_left_alone() {
-    let (base, authority) = (fresh_postgres(), format!("sslrootcert={}/authority.pem", cluster("CLUSTER")));
-    let show = |url: String| Output::of(Home::new().command(&["venue", "show"]).env("RESERVO_DATABASE", url));
-    show(format!("{base}&sslmode=verify-full&{authority}")).success();
-    assert_has(show(format!("{base}&sslmode=require")).failure(1), "certificate");
-    assert_has(show(format!("{base}&{authority}").replace("localhost", "127.0.0.1")).failure(1), "certificate");
-    assert_has(show(base.replace("throwaway", "wrong")).failure(1), "password authentication failed");
-    assert_has(show(format!("{}?schema=pg_catalog", cluster("POSTGRES"))).failure(1), "not a Reservo database");
+fn another_programs_schema_is_left_alone() {
+    assert_has(show_venue(&format!("{}?schema=pg_catalog", cluster("POSTGRES"))).failure(1), "not a Reservo database");
 }
 
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn two_hundred_clients_on_three_instances_lose_nothing_to_a_kill_and_a_restart() {
+    check_crowd(&fresh_postgres());
+}
+
+fn check_crowd(url: &str) {
     const CLIENTS: usize = 200;
     const WISHES: usize = 10;
-    let home = home();
+    let home = home_at(url);
     home.apply(&Plan::default().toml());
     home.write(
         "members.csv",
