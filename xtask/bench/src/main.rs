@@ -49,7 +49,7 @@ enum Part {
     Commands,
     /// Each kind of import
     Imports,
-    /// Against minimal servers on the official SDKs. It needs Node 22 and Python 3, and installs their packages
+    /// Against minimal servers on the official SDKs. It needs Node 26 and Python 3, and installs their packages
     Peers,
     /// The upgrade of a large venue from 0.1.0
     Upgrade,

@@ -53,7 +53,7 @@ impl<'a> Locations<'a> {
         for room in options.venue.rooms() {
             for key in [spaced_key(&room.id), spaced_key(&room.name)] {
                 // A name with no letter or digit has an empty key, and is found only as it is written.
-                let known = by_key.entry(key.clone()).or_insert(Some(room).filter(|_| !key.is_empty()));
+                let known = by_key.entry(key.clone()).or_insert((!key.is_empty()).then_some(room));
                 *known = known.filter(|known: &&Room| known.id == room.id);
             }
         }

@@ -80,8 +80,7 @@ impl<'a> Rooms<'a> {
     fn unknown(&mut self, location: &str) -> String {
         self.unknown += 1;
         let name = self.options.rename(location).unwrap_or(location);
-        let refusal =
-            Some(name).filter(|_| self.unknown <= MAX_SUGGESTIONS).and_then(|name| self.options.venue.room(name).err());
+        let refusal = (self.unknown <= MAX_SUGGESTIONS).then(|| self.options.venue.room(name).err()).flatten();
         format!(
             "{} Say which it is with {}, or leave it out with {}",
             refusal.map_or_else(|| format!("There is no room \"{name:.80}\"."), |refusal| refusal.to_string()),

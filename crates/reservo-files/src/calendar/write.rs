@@ -51,7 +51,7 @@ impl<'a, W: Write> CalendarWriter<'a, W> {
             ("SUMMARY", Some(booking.title.as_deref().unwrap_or(untitled))),
             ("LOCATION", Some(room)),
             (own::ROOM, Some(&booking.room)),
-            (own::KIND, Some(booking.kind.as_str()).filter(|_| booking.kind == Kind::Block)),
+            (own::KIND, (booking.kind == Kind::Block).then_some(booking.kind.as_str())),
             (own::TITLE, booking.title.as_deref()),
             (own::MEMBER, booking.holder.member().map(|member| member.email.as_str())),
             (own::GUEST, booking.holder.guest()),
