@@ -113,6 +113,14 @@ fn a_member_is_not_let_read_a_whole_busy_month_in_one_call() {
 }
 
 #[test]
+fn a_long_block_counts_for_each_date_that_meets_it() {
+    let site = Plan { tables: HALL, ..Plan::default() }.site();
+    site.desk().block("hall", "05-04 00:00", 365 * 1440, json!({})).unwrap();
+    site.iris().cannot_book("too_large", "hall", "05-05 12:00", 60, daily(360, 1));
+    site.iris().cannot_book("series_unavailable", "hall", "05-05 12:00", 60, daily(20, 1));
+}
+
+#[test]
 fn a_search_of_many_rooms_says_how_far_it_got() {
     let site = Plan { top: "closed = ['2027-05-03']", tables: &many_rooms(1998), ..Plan::default() }.site();
     let wish = json!({ "duration_minutes": 120, "hours": "09:00-10:00", "to": "2027-12-31" });

@@ -11,6 +11,8 @@ CREATE INDEX bookings_by_member
     WHERE member IS NOT NULL AND (released_at IS NULL OR quota_minutes > 0 OR used_minutes > 0);
 CREATE INDEX released_by_member ON bookings (member, starts, id, ends)
     WHERE member IS NOT NULL AND released_at IS NOT NULL;
+CREATE INDEX released_by_member_and_room ON bookings (member, room, starts, id, ends)
+    WHERE member IS NOT NULL AND released_at IS NOT NULL;
 CREATE INDEX bookings_by_series ON bookings (series) WHERE series IS NOT NULL;
 -- A query by start looks back one day. The few bookings that are longer than that are found here.
 CREATE INDEX long_bookings ON bookings (ends, starts, member) WHERE ends - starts > 86400 AND released_at IS NULL;

@@ -52,9 +52,9 @@ impl Desk<'_> {
 
         let times = order.dates.intervals().filter(|_| request.cancel_conflicts);
         let claims = times.flat_map(|time| planner.timetable.claims_on(room, time));
-        let ids: BTreeSet<_> = claims.filter(|it| it.kind == Kind::Booking).filter_map(|it| it.booking).collect();
-        self.bounds.check_units(ids.iter().map(|_| 1))?;
-        let mut in_the_way = self.ledger().bookings_by_id(&Vec::from_iter(ids))?;
+        let by_unit: Vec<_> = claims.filter(|it| it.kind == Kind::Booking).filter_map(|it| it.booking).collect();
+        self.bounds.check_units(by_unit.iter().map(|_| 1))?;
+        let mut in_the_way = self.ledger().bookings_by_id(&Vec::from_iter(BTreeSet::from_iter(by_unit)))?;
         in_the_way.iter().for_each(|booking| planner.timetable.vacate(booking));
         let outcome = self.accept(planner.decide_dates(&draft, &order.dates.each), &order, request.skip_unavailable)?;
 

@@ -186,7 +186,8 @@ impl Desk<'_> {
     /// A planner for the order's dates, unless they are too much for one call.
     pub(super) fn planner_of<'p>(&'p self, Order { draft, dates, .. }: &Order<'p>) -> Result<Planner<'p>> {
         self.bounds.check_units(dates.each.iter().map(|_| draft.units_needed()))?;
-        Planner::new(self.scene(), [draft.room], dates.span(), draft.customer)
+        let planner = Planner::new(self.scene(), [draft.room], dates.span(), draft.customer)?;
+        planner.check_work(dates.intervals()).map(|()| planner)
     }
 
     /// The outcome, if it may be booked as it is.

@@ -13,7 +13,7 @@ const MAX_BOOKINGS: u32 = 5000;
 #[non_exhaustive]
 pub struct Calendar {
     /// The time that it covers. If the window has more than 5,000 bookings, this leaves out the days before today,
-    /// and ends as much earlier as it must.
+    /// and is cut to a quarter as often as it takes.
     pub window: Interval,
     /// The bookings that the caller may see, by start.
     pub bookings: Vec<Booking>,

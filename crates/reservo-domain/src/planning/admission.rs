@@ -162,9 +162,9 @@ impl Planner<'_> {
         let room = draft.room;
         let in_the_way = |unit| self.timetable.obstacles(unit, draft.kind, draft.interval).map(|(claim, _)| claim);
         let needed = draft.units_needed();
-        let is_own = |unit: &Unit| draft.replacing.is_some_and(|old| old.units.binary_search(unit).is_ok());
-        let by_preference =
-            room.units.iter().filter(|it| is_own(&it.0)).chain(room.units.iter().filter(|it| !is_own(&it.0)));
+        let own = draft.replacing.map_or(&[][..], |old| &old.units);
+        let others = room.units.iter().filter(|(unit, _)| own.binary_search(unit).is_err());
+        let by_preference = room.units_among(own).chain(others);
         let free = by_preference.filter(|unit| in_the_way(unit).next().is_none());
         let mut units: Vec<Unit> = free.take(needed).map(|(unit, _)| unit.clone()).collect();
         if units.len() == needed {

@@ -1,6 +1,6 @@
 //! The dates that a request asks for, and what becomes of each. A single booking is a series with one date.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::ToSpan;
 use jiff::civil::{Date, Time};
@@ -166,8 +166,10 @@ impl Planner<'_> {
         title: Option<&str>,
         times: impl Iterator<Item = Interval>,
     ) -> Result<Vec<Booking>> {
-        let at = |time| self.timetable.bookings_at(draft.room, time).map(move |id| (id, time));
-        let same_time: BTreeMap<_, _> = times.flat_map(at).collect();
+        let times = BTreeSet::from_iter(times);
+        let span = times.iter().copied().fold(draft.interval, Interval::spanning);
+        let claims = self.timetable.claims_on(draft.room, span).filter(|claim| times.contains(&claim.interval));
+        let same_time: BTreeMap<_, _> = claims.filter_map(|claim| Some((claim.booking?, claim.interval))).collect();
         let Some(window) = same_time.values().copied().reduce(Interval::spanning) else { return Ok(Vec::new()) };
         // In a room of many desks, other people have far more bookings at these times than a member has in all.
         let mut twins = match draft.customer.member() {

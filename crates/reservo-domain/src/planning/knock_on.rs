@@ -26,7 +26,7 @@ impl Planner<'_> {
                 Err(refusal) => {
                     refused.insert(index, refusal);
                     let room = self.scene.venue.room_by_id(&old.room).unwrap_or(draft.room);
-                    let units = room.units.iter().filter(|(unit, _)| old.units.binary_search(unit).is_ok());
+                    let units = room.units_among(&old.units);
                     let in_its_place = units.flat_map(|unit| self.timetable.obstacles(unit, old.kind, old.interval));
                     let displaced: Vec<_> =
                         in_its_place.filter_map(|(claim, _)| moved.remove(&claim.booking?)).collect();

@@ -3,7 +3,7 @@
 use super::meter::{DayMinutes, Meter};
 use super::{Draft, Placement, Rates, Scene, Timetable};
 use crate::pricing::{Priced, Tariff};
-use crate::{Booking, BookingId, Customer, Interval, Kind, LedgerError, Offer, Result, Room};
+use crate::{Booking, BookingId, Customer, Error, Interval, Kind, LedgerError, Offer, Result, Room};
 
 /// It reads the ledger when it is made and when it meets a customer, and never while it decides. So whatever
 /// [`decide`](Self::decide) returns is a refusal, never a failure.
@@ -25,6 +25,12 @@ impl<'a> Planner<'a> {
         let mut planner = Self { scene, timetable: Timetable::read(&scene, rooms, window)?, meter: Meter::new(window) };
         planner.meet(customer)?;
         Ok(planner)
+    }
+
+    /// Refuses to go on if deciding at each of these times would look at too many claims. A long one counts each time.
+    pub(crate) fn check_work(&self, times: impl Iterator<Item = Interval>) -> Result<()> {
+        let is_too_much = self.timetable.encounters(times) >= self.scene.bounds.claims as usize;
+        if is_too_much { Err(Error::TooManyToRead) } else { Ok(()) }
     }
 
     /// Makes it able to decide another customer's bookings too.

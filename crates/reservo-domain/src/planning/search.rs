@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::openings::Openings;
-use super::{Draft, Planner, Scene, Timetable, if_it_fits};
+use super::{Draft, Planner, Scene, Timetable, ever_shorter, first_that_fits, if_it_fits};
 use crate::time::{MINUTES_PER_DAY, add_days, week_of};
 use crate::{Customer, Error, Interval, Kind, Moment, Money, Offer, Result, Room, Terms, Weekly};
 
@@ -16,7 +16,7 @@ const DAYS_FOR_PRICING: u64 = 10;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Found {
-    /// The earliest booking in each free stretch, with the latest end that the stretch allows.
+    /// The earliest booking in each free stretch, with the latest end that the stretch allows, as far as it was read.
     /// They are ordered by start, total, capacity and the venue's order.
     pub options: Vec<(Offer, Moment)>,
     /// How many rooms have the size and the amenities.
@@ -78,15 +78,17 @@ impl Search<'_> {
         Ok(Interval::new(window.start(), window.start().plus(minutes).min(window.end())).unwrap_or(window))
     }
 
-    /// Finds the ends of the options' stretches that go on past the part of the window which was searched.
+    /// Finds the ends of the options' stretches that go on past the part of the window which was searched, as
+    /// far as the bounds allow.
     fn follow_stretches(&self, found: &mut Found, searched_until: Moment, window: Interval) -> Result<()> {
         let venue = self.scene.venue;
         let edge = venue.slot_at(searched_until);
         let open_ended = found.options.iter_mut().filter(|(_, free_until)| *free_until >= edge);
         let open_ended: Vec<_> =
             open_ended.filter_map(|option| Some((venue.room_by_id(&option.0.room)?, option))).collect();
-        let timetable = Timetable::read(&self.scene, open_ended.iter().map(|(room, _)| *room), window);
-        let Some(timetable) = if_it_fits(timetable)? else { return Ok(()) };
+        let read = |span| Ok((Timetable::read(&self.scene, open_ended.iter().map(|(room, _)| *room), span)?, span));
+        let spans = ever_shorter(window).take_while(|span| span.end() > searched_until);
+        let Some((timetable, window)) = if_it_fits(first_that_fits(spans.map(read)))? else { return Ok(()) };
         for (room, (offer, free_until)) in open_ended {
             let openings = Openings::new(&timetable, room, self.quantity, &self.allowed(room, window));
             *free_until = venue.slot_at(openings.free_until(offer.interval.start()));

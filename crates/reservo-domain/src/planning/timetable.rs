@@ -78,6 +78,20 @@ impl<'a> Timetable<'a> {
         self.claims_on(room, interval).filter(move |claim| claim.interval == interval).filter_map(|claim| claim.booking)
     }
 
+    /// How often a claim is near one of these times. That is how many the decisions at those times have to look at.
+    pub(crate) fn encounters(&self, times: impl Iterator<Item = Interval>) -> usize {
+        let reach = self.longest_buffer_minutes;
+        let (mut starts, mut ends): (Vec<_>, Vec<_>) =
+            times.map(|time| time.widened(reach, reach)).map(|time| (time.start(), time.end())).unzip();
+        starts.sort_unstable();
+        ends.sort_unstable();
+        let times_near = |claim: &Claim| {
+            let begun = starts.partition_point(|start| *start < claim.interval.end());
+            begun - ends.partition_point(|end| *end <= claim.interval.start())
+        };
+        self.claims.iter().flatten().map(times_near).sum()
+    }
+
     /// What keeps a newcomer off the unit during the interval, each with the time that it rules out.
     pub(super) fn obstacles(
         &self,
@@ -112,7 +126,7 @@ impl<'a> Timetable<'a> {
         }
     }
 
-    /// Puts a booking of this room in everyone's way. Its units are in order.
+    /// Puts a booking of this room in everyone's way.
     pub(crate) fn occupy(
         &mut self,
         room: &Room,
@@ -121,7 +135,7 @@ impl<'a> Timetable<'a> {
         kind: Kind,
         interval: Interval,
     ) {
-        for (unit, buffer_minutes) in room.units.iter().filter(|(unit, _)| units.binary_search(unit).is_ok()) {
+        for (unit, buffer_minutes) in room.units_among(units) {
             if let Some(claims) = self.place_of(unit).map(|place| &mut self.claims[place]) {
                 let place = claims.partition_point(|claim| claim.interval < interval);
                 claims.insert(place, Claim { booking, interval, kind, buffer_minutes: *buffer_minutes });

@@ -52,7 +52,7 @@ pub struct Room {
     pub joins: Vec<RoomId>,
     /// How many identical ones there are.
     pub count: Option<u32>,
-    /// Its units, each with the buffer that a booking of this room leaves there.
+    /// Its units in order, each with the buffer that a booking of this room leaves there.
     pub(crate) units: Vec<(Unit, u32)>,
 }
 
@@ -66,6 +66,12 @@ impl Room {
     pub(crate) fn has_amenities(&self, wanted: &[String]) -> bool {
         let own: Vec<_> = self.amenities.iter().filter(|_| !wanted.is_empty()).map(|it| text::search_key(it)).collect();
         wanted.iter().all(|wanted| own.contains(wanted))
+    }
+
+    /// Those of these units that it has, each with its buffer.
+    pub(crate) fn units_among<'r>(&'r self, units: &[Unit]) -> impl Iterator<Item = &'r (Unit, u32)> {
+        let place = |unit: &Unit| self.units.binary_search_by(|(own, _)| own.cmp(unit)).ok();
+        units.iter().filter_map(place).map(|place| &self.units[place])
     }
 
     /// How many of its units a booking of this quantity takes.

@@ -9,7 +9,7 @@ use crate::operation::Call;
 use crate::views::{NowView, OfferView, Text, time};
 
 /// Finds free rooms and times, with prices and terms, soonest first. Start here when the person has not fixed both the room and
-/// the time. Each option is the earliest start of a free stretch, which lasts to `free_until`. It can be booked as it is, with no
+/// the time. Each option is the earliest start of a free stretch, which lasts at least to `free_until`. It can be booked as it is, with no
 /// quote.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Input {

@@ -133,6 +133,7 @@ fn join(rooms: &mut [Room], joined: usize, node: &Node, ids: &[&str]) -> Result<
         units.push((Unit { room: part.id.clone(), number: 1 }, part.buffer_minutes.max(rooms[joined].buffer_minutes)));
     }
     rooms[joined].joins = units.iter().map(|(unit, _)| unit.room.clone()).collect();
+    units.sort_unstable();
     rooms[joined].units = units;
     Ok(())
 }
