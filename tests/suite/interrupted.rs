@@ -51,9 +51,12 @@ fn a_backup_leaves_nothing_or_all() {
 #[test]
 fn a_backup_replaces_the_draft_of_an_earlier_one_and_is_private() {
     let home = Home::new();
-    home.write("backups/all.db.part", "half of one");
+    home.write("backups/all.db.a1B2c3.reservo-part", "half of one");
+    home.write("backups/all.db.part", "another program's");
     home.run(&["backup", "backups/all.db"]).success();
-    assert_eq!(names(&home.path("backups")), ["all.db"]);
+    let mut left = names(&home.path("backups"));
+    left.sort();
+    assert_eq!(left, ["all.db", "all.db.part"]);
     assert_eq!(std::os::unix::fs::MetadataExt::mode(&home.path("backups/all.db").metadata().unwrap()) & 0o777, 0o600);
 }
 

@@ -55,14 +55,22 @@ fn the_rest_of_a_message_stays() {
     for harmless in ["http://localhost:8080/mcp", "http://[::1]:80", "mailto:ada@example.org", r"C:\ada@work\a.csv"] {
         assert_has(home.run(&["call", harmless]).failure(2), harmless);
     }
-    assert_has(home.run(&["agenda", "--database", "postgres://"]).failure(2), "USER:PASSWORD@HOST");
+    assert_has(home.run(&["agenda", "--database", "postgres://["]).failure(2), "USER:PASSWORD@HOST");
+}
+
+#[test]
+fn spaces_around_the_equals_sign_hide_no_password() {
+    let home = Home::new();
+    let setting = "host=db password = hunter2";
+    home.run(&["agenda", "--database", setting]).failure(2);
+    assert_has(home.run(&["serve", setting]).failure(2), "password = ***");
 }
 
 #[test]
 fn a_url_is_never_made_a_file() {
     let home = Home::new();
     for url in ["postgres://me:hunter2@localhost", "postgres:/me:hunter2@localhost", "me:hunter2@localhost"] {
-        assert_has(home.run(&["backup", url]).failure(2), "not to a URL");
+        assert_has(home.run(&["backup", url]).failure(2), "looks like a URL");
     }
     assert_has(home.run(&["agenda", "--database", "me:hunter2@localhost"]).failure(2), "must be the path");
     assert_eq!(home.path("").read_dir().unwrap().count(), 0);

@@ -62,12 +62,15 @@ fn after_user(before: &str, after: &str) -> Option<Range<usize>> {
 
 /// Where the password is in what follows an equals sign, if the word `password` stands before that.
 fn after_key(before: &str, after: &str) -> Option<Range<usize>> {
+    let before = before.trim_end_matches(' ');
     let key = before.get(before.len().checked_sub(PLACEHOLDER.len())?..)?;
     if !key.eq_ignore_ascii_case("password") {
         return None;
     }
-    match after.strip_prefix('\'').and_then(|quoted| quoted.find('\'')) {
-        Some(length) => Some(1..1 + length),
-        None => Some(0..after.find(char::is_whitespace).unwrap_or(after.len())),
+    let value = after.trim_start_matches(' ');
+    let start = after.len() - value.len();
+    match value.strip_prefix('\'').and_then(|quoted| quoted.find('\'')) {
+        Some(length) => Some(start + 1..start + 1 + length),
+        None => Some(start..start + value.find(char::is_whitespace).unwrap_or(value.len())),
     }
 }

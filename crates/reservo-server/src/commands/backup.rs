@@ -9,7 +9,7 @@ use crate::tell;
 
 pub(super) fn back_up(file: &Path, settings: &Settings) -> anyhow::Result<()> {
     if is_connection_string(&file.to_string_lossy()) {
-        bail!(Usage("a backup is written to a file, not to a URL. Name the database with --database".into()));
+        bail!(Usage("a backup needs a file's name, and this looks like a URL or USER:PASSWORD@HOST. Name the database with --database".into()));
     }
     let Contents { members, bookings } = settings.at_desk(Access::Read, |desk, transaction| {
         let staff = desk.require_staff("make a backup")?;

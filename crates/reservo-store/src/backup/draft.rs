@@ -1,7 +1,7 @@
 //! A backup that is still being written. However the process ends, it leaves no hidden copy of the data.
 //!
 //! On Linux the draft has no name while it holds any data, so the system deletes it. Where that cannot be done, it is
-//! `NAME.part`, and the next backup to that name replaces it.
+//! `NAME.RANDOM.reservo-part`, and the next backup to that name deletes it.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
@@ -10,10 +10,13 @@ use std::path::{Path, PathBuf};
 use rusqlite::OpenFlags;
 use tempfile::NamedTempFile;
 
+use crate::StoreError;
 use crate::error::Result;
 use crate::sql::Connection;
 use crate::sqlite::{self, Sqlite, from_io};
-use crate::{Access, StoreError};
+
+const PART_SUFFIX: &str = ".reservo-part";
+const RANDOM_CHARS: usize = 6;
 
 pub(super) struct Draft {
     /// It is in a write transaction. It comes first, because Windows deletes no file that is open.
@@ -50,10 +53,6 @@ impl Draft {
     /// Commits it, and gives it its name once it is on disk.
     pub(super) fn finish(self) -> Result<()> {
         self.database.commit()?;
-        if matches!(self.file, Storage::Named(_)) {
-            // This fails if another backup to the same name has replaced the draft with its own.
-            self.database.begin(Access::Read)?;
-        }
         drop(self.database);
         let named = match self.file {
             Storage::Named(part) => {
@@ -74,13 +73,21 @@ fn taken(path: &Path) -> StoreError {
     StoreError::Refused(format!("{} exists. Name a new file for the backup", path.display()))
 }
 
-/// An empty `NAME.part` that only its owner can read.
+/// An empty file that only its owner can read. If a draft that it deletes is still being written, that backup fails.
 fn create_part(path: &Path) -> io::Result<NamedTempFile> {
-    let name = path.file_name().ok_or(ErrorKind::InvalidFilename)?;
-    match fs::remove_file(path.with_added_extension("part")) {
-        Err(cause) if cause.kind() != ErrorKind::NotFound => Err(cause),
-        _ => tempfile::Builder::new().prefix(name).rand_bytes(0).suffix(".part").tempfile_in(sqlite::folder_of(path)),
+    let folder = sqlite::folder_of(path);
+    let prefix = format!("{}.", path.file_name().ok_or(ErrorKind::InvalidFilename)?.display());
+    let is_earlier_draft = |name: &str| {
+        let random = name.strip_prefix(&prefix).and_then(|rest| rest.strip_suffix(PART_SUFFIX));
+        random.is_some_and(|random| random.len() == RANDOM_CHARS)
+    };
+    // A folder may take new files, and still not be listed.
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_str().is_some_and(is_earlier_draft) {
+            fs::remove_file(entry.path())?;
+        }
     }
+    tempfile::Builder::new().prefix(&prefix).rand_bytes(RANDOM_CHARS).suffix(PART_SUFFIX).tempfile_in(folder)
 }
 
 #[cfg(target_os = "linux")]
