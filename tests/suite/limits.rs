@@ -59,6 +59,31 @@ fn rows_count_as_calls_and_end_a_batch() {
 }
 
 #[test]
+fn hanging_up_saves_no_cost_and_a_feed_costs_its_member_nothing() {
+    let home = harbour();
+    let ada = home.invite(ADA, "member");
+    let bob = home.invite(BOB, "member");
+    let service = Service::start(&home, &["--rate-limit", "1"]);
+    let body = Host::tool_line(1, "book_room", series(360));
+    let head = format!(
+        "host: localhost\r\nauthorization: Bearer {ada}\r\ncontent-type: application/json\r\n\
+         mcp-protocol-version: 2026-07-28\r\nmcp-method: tools/call\r\nmcp-name: book_room"
+    );
+    let mut stream = TcpStream::connect(service.url.trim_start_matches("http://")).unwrap();
+    write!(stream, "POST /mcp HTTP/1.1\r\n{head}\r\ncontent-length: {}\r\n\r\n{body}", body.len()).unwrap();
+    std::thread::sleep(Duration::from_millis(30));
+    drop(stream);
+    // Whether the call had begun is a matter of timing. It is paid for exactly if it had.
+    let is_logged = service.next_log_line().contains("rows_written");
+    let is_stored = home.call("list_bookings", json!({}))["bookings"] != json!([]);
+    assert_eq!([is_logged, ping(&service, &ada, &[]).status == 429], [is_stored; 2]);
+
+    let link = service.call(&bob, "get_account", json!({}))["calendar_url"].take();
+    assert!((0..100).any(|_| service.get(text(&link), &[]).status == 429));
+    assert_eq!(ping(&service, &bob, &[]).status, 200);
+}
+
+#[test]
 fn a_batch_ends_at_its_bytes_and_runs_nothing_after_that() {
     let home = harbour();
     let ada = home.invite(ADA, "member");
@@ -141,15 +166,19 @@ fn strangers_are_limited_by_address_and_lock_no_member_out() {
 fn time_in_a_members_own_queue_counts_and_health_notices_a_lock_that_is_kept() {
     let home = harbour();
     let ada = home.invite(ADA, "member");
+    let bob = home.invite(BOB, "member");
     let service = Service::start(&home, &[]);
     let other_program = rusqlite::Connection::open(&home.database).unwrap();
     other_program.execute_batch("BEGIN IMMEDIATE").unwrap();
     std::thread::scope(|scope| {
+        let whole_batch =
+            scope.spawn(|| service.post(&bob, &[], &batch(&Service::tool_line("book_room", series(1)), 3)).body);
         let calls = [(); 8].map(|()| scope.spawn(|| service.call(&ada, "book_room", series(1))));
         assert_eq!(service.get("/health", &[]).status, 503);
         // Were the five seconds counted from each call's turn, the later ones would now succeed.
         std::thread::sleep(Duration::from_secs(3));
         other_program.execute_batch("ROLLBACK").unwrap();
+        assert_eq!(whole_batch.join().unwrap().matches("earlier call of this batch").count(), 2);
         calls.into_iter().for_each(|call| assert_has(text(&call.join().unwrap()["message"]), "locked"));
     });
     assert_eq!(service.get("/health", &[]).status, 200);

@@ -123,7 +123,13 @@ impl Caller {
         work: impl Fn(&Call) -> reservo_domain::Result<T> + Send + 'static,
     ) -> Result<T, Refusal> {
         let caller = self.0.clone();
-        let arrival = caller.supervisor.as_ref().map_or_else(Instant::now, |supervisor| supervisor.waiting_since());
+        let supervisor = self.0.supervisor.as_deref();
+        let arrival = supervisor.map_or(Ok(Instant::now()), Supervisor::waiting_since);
+        let arrival = arrival.or_else(|refusal| self.refuse(name, refusal))?;
+        let _turn = match supervisor.filter(|_| access == Access::Write) {
+            Some(supervisor) => Some(supervisor.write_turn().lock().await),
+            None => None,
+        };
         let running = self.0.backend.executor.run_since(arrival, access, move |transaction| {
             transaction.take_rows();
             let now = fixed_time.unwrap_or_else(|| (caller.backend.clock)());

@@ -4,13 +4,21 @@ use std::time::Instant;
 
 use reservo_domain::Desk;
 use reservo_store::{Access, Rows, Transaction};
+use tokio::sync::Mutex;
 
 use crate::Refusal;
 
 /// Is asked before each of a [`Caller`](crate::Caller)'s calls, and told after it.
 pub trait Supervisor: Send + Sync {
     /// Since when the next call has been waiting. It gives up five seconds after that.
-    fn waiting_since(&self) -> Instant;
+    ///
+    /// # Errors
+    ///
+    /// The refusal of a call that is not even to wait.
+    fn waiting_since(&self) -> Result<Instant, Refusal>;
+
+    /// Each write holds this until it has ended. Callers who share it write one at a time, with others in between.
+    fn write_turn(&self) -> &Mutex<()>;
 
     /// Whether the call may go ahead. It is asked in the call's own transaction, and may be asked more than once.
     ///

@@ -13,6 +13,7 @@ use reservo_domain::{Calendar, Desk, Email, Error, Identity, Interval, LedgerErr
 use reservo_files::CalendarWriter;
 use reservo_store::{CalendarKey, Transaction};
 
+use crate::limits::Ticket;
 use crate::refusal::{Denial, Refusal};
 use crate::sign_in::check_active;
 use crate::visit::Visit;
@@ -42,35 +43,38 @@ pub(crate) async fn feed(
     // The slash keeps it apart from the hash of any token.
     let hash = format!("/{}", tokens::hash(&format!("{key}/{file}")));
     let signed_file = file.clone();
-    let (owner, (), ticket) =
-        service.admit(&hash, &visit, move |it| Ok((owner(it, &key, &signed_file, now)?, ()))).await?;
-    let writing = service.look_up(move |it| {
+    let find = move |it: &Transaction| Ok((owner(it, &key, &signed_file, now)?, ()));
+    let (owner, (), ticket) = service.admit(&service.feeds, &hash, &visit, find).await?;
+    let read = move |it: &Transaction| {
         it.take_rows();
         let calendar = it.desk(&Identity::Member(owner.clone()), now).map(|desk| write(&desk.bounded(), &file));
         (calendar.flatten(), it.take_rows())
-    });
-    let counted = async {
-        let (calendar, rows) = writing.await?;
+    };
+    let turn = ticket.clone();
+    let answer = async move {
+        let (calendar, rows) = service.look_up(read).await?;
         ticket.count_rows(rows);
         visit.note_rows(rows);
         match calendar {
-            Ok(calendar) => Ok((tokens::hash(&calendar), ticket.clone().send(calendar.into_bytes()))),
+            Ok(calendar) => Ok(respond(calendar, &headers, ticket)),
             Err(Error::UnknownRoom { .. } | Error::NotAMember { .. }) => Err(Refusal::NotFound),
             Err(failure) => Err(Refusal::Unavailable(failure.to_string())),
         }
     };
-    let (digest, calendar) = ticket.run(counted).await??;
+    turn.run(answer).await?
+}
 
-    let tag = format!("\"{}\"", &digest[..32]);
+fn respond(calendar: String, headers: &HeaderMap, ticket: Arc<Ticket>) -> Response {
+    let tag = format!("\"{}\"", &tokens::hash(&calendar)[..32]);
     let known =
         headers.get_all(IF_NONE_MATCH).iter().filter_map(|value| value.to_str().ok()).flat_map(|tags| tags.split(','));
     let is_unchanged =
         known.map(|known| known.trim().trim_start_matches("W/")).any(|known| known == tag || known == "*");
     let validators = [(ETAG, tag), (CACHE_CONTROL, "private, no-cache".into())];
-    Ok(match is_unchanged {
-        true => (StatusCode::NOT_MODIFIED, validators).into_response(),
-        false => (validators, [(CONTENT_TYPE, "text/calendar; charset=utf-8")], calendar).into_response(),
-    })
+    if is_unchanged {
+        return (StatusCode::NOT_MODIFIED, validators).into_response();
+    }
+    (validators, [(CONTENT_TYPE, "text/calendar; charset=utf-8")], ticket.send(calendar.into_bytes())).into_response()
 }
 
 /// The active member for whom the link was signed.

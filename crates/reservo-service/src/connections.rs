@@ -33,6 +33,9 @@ const FULL: &[u8] = b"HTTP/1.1 503 Service Unavailable\r\nRetry-After: 1\r\nConn
 
 pub(crate) async fn accept(listener: TcpListener, routes: Router, stop: impl Future<Output = ()>) {
     allow_more_open_files();
+    // The usual queue holds 128. Whoever finds it full tries again only after a second.
+    #[cfg(unix)]
+    let _ = rustix::net::listen(&listener, 2 * MAX_CONNECTIONS.cast_signed());
     let (places, wind_up) = (Arc::new(Semaphore::new(MAX_CONNECTIONS as usize)), watch::Sender::new(()));
     let mut stop = pin!(stop);
     loop {

@@ -63,6 +63,8 @@ struct Service {
     backend: Backend,
     server: Arc<Server<Caller>>,
     members: Members,
+    /// Others may hold a member's calendar links, so what those ask for is counted apart from the member's calls.
+    feeds: Members,
     strangers: Strangers,
     metrics: Option<Arc<Metrics>>,
     last_check: health::LastCheck,
@@ -84,13 +86,15 @@ impl Service {
 pub async fn serve(listener: TcpListener, mut backend: Backend, mut options: Options, stop: impl Future<Output = ()>) {
     let public_url = options.public_url.clone();
     backend.calendar_links = Some(Arc::new(move |key, room| calendars::link(&public_url, key, room)));
+    let rate = options.rate_limit.map_or(100, NonZeroU32::get);
     let metrics = options.metrics.is_some().then(|| Arc::new(Metrics::new()));
     let scraping = (options.metrics.take().zip(metrics.clone())).map(|(listener, metrics)| {
         tokio::spawn(connections::accept(listener, metrics.routes(), std::future::pending()))
     });
     let settling = tokio::spawn(keep_settling(backend.clone()));
     let service = Arc::new(Service {
-        members: Members::new(options.rate_limit.map_or(100, NonZeroU32::get)),
+        members: Members::new(rate),
+        feeds: Members::new(rate),
         strangers: Strangers::new(),
         server: Arc::new(reservo_tools::server()),
         last_check: health::LastCheck::default(),

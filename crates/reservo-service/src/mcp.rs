@@ -1,7 +1,7 @@
 //! Streamable HTTP without sessions: one POST in, one JSON reply out.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use axum::Extension;
 use axum::body::{Body, Bytes};
@@ -19,7 +19,7 @@ use reservo_store::Access;
 use crate::limits::Ticket;
 use crate::refusal::{Refusal, UNAVAILABLE};
 use crate::sign_in::SignedIn;
-use crate::supervisor::RequestSupervisor;
+use crate::supervisor::{CancelOnDrop, RequestSupervisor};
 use crate::visit::Visit;
 use crate::{Service, Shared};
 
@@ -43,13 +43,9 @@ pub(crate) async fn answer(
     let revision = header(&headers, "mcp-protocol-version").and_then(|version| Revision::from_date(&version));
     let is_stateless = revision.is_some_and(Revision::is_stateless);
     let access = if service.options.access == Access::Read { Access::Read } else { access };
-    let supervisor = Arc::new(RequestSupervisor {
-        visit: visit.clone(),
-        ticket: ticket.clone(),
-        revocable,
-        received: Instant::now(),
-        is_first_call: true.into(),
-    });
+    let supervisor = RequestSupervisor::new(visit.clone(), ticket.clone(), revocable);
+    // Dropping the connection cancels a call in the stateless revision, and must not in the others.
+    let _cancel = is_stateless.then(|| CancelOnDrop(supervisor.clone()));
     let caller = Caller::supervised(service.backend.clone(), Identity::Member(member), access, supervisor);
     let mut session = Session::new(service.server.clone(), caller).resume(revision.unwrap_or(Revision::March2025));
     let step = session.receive_checked(&message, &|head| {
@@ -68,9 +64,7 @@ pub(crate) async fn answer(
         Step::Call(call) => call,
     };
     // The reply is counted before the member's next request has its turn.
-    let running = async move { ticket.run(async { respond(call.await, ticket.clone()) }).await };
-    // Dropping the connection cancels a call in the stateless revision, and must not in the others.
-    if is_stateless { running.await } else { tokio::spawn(running).await.map_err(|_| Refusal::Internal)? }
+    ticket.clone().run(async move { respond(call.await, ticket) }).await
 }
 
 /// A tool call is answered as a tool would, so that the model learns what to do.

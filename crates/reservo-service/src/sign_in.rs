@@ -10,7 +10,7 @@ use reservo_domain::{Email, Error, Identity, Moment};
 use reservo_store::{Access, Transaction};
 use serde_json::{Value, json};
 
-use crate::limits::Ticket;
+use crate::limits::{Members, Ticket};
 use crate::oauth::Rejection;
 use crate::refusal::{Denial, Refusal};
 use crate::visit::Visit;
@@ -66,7 +66,7 @@ impl Service {
                 check_active(it, &token.member.email, now, Denial::InactiveMember)?;
                 Ok((token.member.email, token.access))
             };
-            let (member, access, ticket) = self.admit(&hash, visit, find).await?;
+            let (member, access, ticket) = self.admit(&self.members, &hash, visit, find).await?;
             return Ok(SignedIn { member, access, revocable: Some(hash), ticket });
         };
         let email = provider.verify(token, &self.resource()).await.map_err(|rejection| match rejection {
@@ -77,7 +77,7 @@ impl Service {
         visit.note_claim(&email);
         let find =
             move |it: &Transaction| check_active(it, &email, now, Denial::NotAMember).map(|()| (email.clone(), ()));
-        let (member, (), ticket) = self.admit(&hash, visit, find).await?;
+        let (member, (), ticket) = self.admit(&self.members, &hash, visit, find).await?;
         Ok(SignedIn { member, access: Access::Write, revocable: None, ticket })
     }
 
@@ -86,18 +86,22 @@ impl Service {
     /// A secret that was seen before is charged first, so a member who is past their limits costs the database nothing.
     pub(crate) async fn admit<T: Send + 'static>(
         &self,
+        shares: &Members,
         hash: &str,
         visit: &Visit,
         find: impl Fn(&Transaction) -> Result<(Email, T), Refusal> + Send + 'static,
     ) -> Result<(Email, T, Arc<Ticket>), Refusal> {
         let open = |member: &Email| {
             visit.note_member(member);
-            self.members.admit(member)
+            shares.admit(member)
         };
         let last_owner = self.strangers.last_owner(hash);
         let ticket = last_owner.as_ref().map(open).transpose()?;
         let looking_up = self.look_up(find);
-        let found = if ticket.is_some() { looking_up.await? } else { self.strangers.in_turn(looking_up).await? };
+        let found = match ticket {
+            Some(_) => looking_up.await?,
+            None => self.strangers.in_turn(visit.count_as_stranger(&self.strangers).is_ok(), looking_up).await?,
+        };
         let owner = found.as_ref().ok().map(|(member, _)| member);
         let is_same_owner = owner == last_owner.as_ref();
         if !is_same_owner {

@@ -16,20 +16,55 @@ use crate::visit::Visit;
 const SIGN_IN_IS_FRESH: Duration = Duration::from_millis(50);
 
 pub(crate) struct RequestSupervisor {
-    pub visit: Arc<Visit>,
-    pub ticket: Arc<Ticket>,
-    pub revocable: Option<String>,
-    /// When the whole body was there.
-    pub received: Instant,
-    pub is_first_call: AtomicBool,
+    visit: Arc<Visit>,
+    ticket: Arc<Ticket>,
+    revocable: Option<String>,
+    received: Instant,
+    is_first_call: AtomicBool,
+    has_met_outage: AtomicBool,
+    is_cancelled: AtomicBool,
+}
+
+/// Dropping it keeps the request's calls from starting. One that has begun runs to its end, and is counted.
+pub(crate) struct CancelOnDrop(pub Arc<RequestSupervisor>);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.is_cancelled.store(true, Ordering::Relaxed);
+    }
+}
+
+impl RequestSupervisor {
+    /// For a request whose whole body has just come.
+    pub(crate) fn new(visit: Arc<Visit>, ticket: Arc<Ticket>, revocable: Option<String>) -> Arc<Self> {
+        Arc::new(Self {
+            visit,
+            ticket,
+            revocable,
+            received: Instant::now(),
+            is_first_call: true.into(),
+            has_met_outage: false.into(),
+            is_cancelled: false.into(),
+        })
+    }
 }
 
 impl Supervisor for RequestSupervisor {
-    fn waiting_since(&self) -> Instant {
-        if self.is_first_call.load(Ordering::Relaxed) { self.received } else { Instant::now() }
+    fn waiting_since(&self) -> Result<Instant, Refusal> {
+        if self.has_met_outage.load(Ordering::Relaxed) {
+            return Err(Refusal::unavailable("The database was not available to an earlier call of this batch"));
+        }
+        Ok(if self.is_first_call.load(Ordering::Relaxed) { self.received } else { Instant::now() })
+    }
+
+    fn write_turn(&self) -> &tokio::sync::Mutex<()> {
+        self.ticket.write_turn()
     }
 
     fn admit(&self, desk: &Desk, transaction: &Transaction, access: Access) -> Result<(), Refusal> {
+        if self.is_cancelled.load(Ordering::Relaxed) {
+            return Err(Refusal::new("cancelled", "The caller hung up before this call's turn.".into()));
+        }
         let is_fresh = self.is_first_call.load(Ordering::Relaxed) && self.visit.arrival.elapsed() < SIGN_IN_IS_FRESH;
         if let Some(hash) = self.revocable.as_ref().filter(|_| !is_fresh)
             && transaction.token(hash).map_err(Refusal::unavailable)?.is_none()
@@ -48,6 +83,7 @@ impl Supervisor for RequestSupervisor {
 
     fn record(&self, call: &Ended) {
         self.is_first_call.store(false, Ordering::Relaxed);
+        self.has_met_outage.fetch_or(call.error == Some("unavailable"), Ordering::Relaxed);
         self.ticket.count_rows(call.rows);
         self.visit.note_call(call);
     }

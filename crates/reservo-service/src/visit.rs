@@ -1,7 +1,7 @@
 //! One request from its arrival to its line in the log. Nothing that the caller typed gets into that line.
 
 use std::net::IpAddr;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use axum::extract::{Request, State};
@@ -13,7 +13,7 @@ use reservo_operations::Ended;
 use reservo_store::Rows;
 
 use crate::Shared;
-use crate::limits::locked;
+use crate::limits::{Strangers, locked};
 use crate::metrics::Metrics;
 use crate::refusal::Refusal;
 
@@ -44,6 +44,7 @@ pub(crate) struct Visit {
     route: &'static str,
     address: IpAddr,
     metrics: Option<Arc<Metrics>>,
+    counted_as_stranger: OnceLock<Result<(), Refusal>>,
     facts: Mutex<Facts>,
 }
 
@@ -72,7 +73,7 @@ pub(crate) async fn observe(State(service): Shared, mut request: Request, next: 
     if !is_members
         && !is_outage
         && visit.route != "/health"
-        && let Err(refusal) = service.strangers.count(visit.address)
+        && let Err(refusal) = visit.count_as_stranger(&service.strangers)
     {
         response = refusal.clone().into_response();
         // The log keeps the cause of a refused sign-in.
@@ -98,7 +99,19 @@ impl Visit {
             |route: &&str| path.strip_prefix(route).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
         let route =
             ["/mcp", "/calendar", "/health", "/.well-known", "/"].into_iter().find(starts_it).unwrap_or("other");
-        Self { arrival: Instant::now(), route, address: forwarded.unwrap_or(peer), metrics, facts: Mutex::default() }
+        Self {
+            arrival: Instant::now(),
+            route,
+            address: forwarded.unwrap_or(peer),
+            metrics,
+            counted_as_stranger: OnceLock::new(),
+            facts: Mutex::default(),
+        }
+    }
+
+    /// Counts the request against its address, once, and says whether that is within its limit.
+    pub(crate) fn count_as_stranger(&self, strangers: &Strangers) -> Result<(), Refusal> {
+        self.counted_as_stranger.get_or_init(|| strangers.count(self.address)).clone()
     }
 
     /// Whom the provider vouches for, who may be no member.

@@ -12,9 +12,9 @@ use crate::stdio::{Exchange, tool_request};
 use crate::table::{Table, percentile};
 
 /// Long enough to spend what a member has saved up, and to go on at the limit.
-const SCENE_TIME: Duration = Duration::from_secs(6);
+const SCENE_TIME: Duration = Duration::from_secs(15);
 const DESKS: usize = 1000;
-/// The others send a quote and a booking this often, whether or not the last has been answered.
+/// The others send a quote and a booking this often, each in turn.
 const PACE: Duration = Duration::from_millis(10);
 const OTHERS: usize = 20;
 
@@ -28,6 +28,7 @@ enum Conduct {
     /// Sends these bodies in turn, and never waits when it is told to.
     Loops(Vec<Vec<u8>>),
     LeavesUnread(Vec<u8>),
+    HangsUp(Vec<u8>),
     BooksAndCancels(Value),
     FetchesFeed,
     HasNoToken,
@@ -74,6 +75,7 @@ fn scenes(dataset: &Dataset) -> Vec<Scene> {
         scene("Batches of month-long schedules", 16, Conduct::Loops(vec![batch(&schedule, 256), batch(&desks, 256)])),
         scene("Replies left unread", 500, Conduct::LeavesUnread(batch(&schedule, 3))),
         scene("Month-long searches", 16, Conduct::Loops(vec![search(120, "22:00-24:00"), search(60, "22:00-23:00")])),
+        scene("Searches, hanging up on each", 16, Conduct::HangsUp(search(60, "22:00-23:00"))),
         scene("Series past the limits", 16, Conduct::Loops(vec![book("hall", DESKS, 366), book("full", 1, 366)])),
         scene("Series in a full room", 16, Conduct::Loops(vec![book("full", 1, 25), book("full", 500, 2)])),
         scene("Booking and cancelling 1,000 desks", 4, Conduct::BooksAndCancels(wish("hall", DESKS / 2, 2))),
@@ -99,18 +101,20 @@ fn play(database: &str, dataset: &Dataset) -> Result<()> {
         let member = format!("email={}", email(dataset.members + number));
         dataset.run(&["call", "save_member", &member, "tier=visitor"])?;
         let token = dataset.run(&["token", "create", &email(dataset.members + number)])?;
-        let started = Instant::now();
+        let mut clients = others.iter().map(|token| service.connect(token)).collect::<Result<Vec<_>>>()?;
+        for client in &mut clients {
+            client.exchange(&tool_request(1, "list_rooms", &json!({ "limit": 1 })))?;
+        }
+        // Starting hundreds of threads is this program's cost, so it is over before the scene begins.
+        let started = Instant::now() + Duration::from_millis(500);
+        let (quoting, booking) = clients.split_at_mut(OTHERS);
         let [mut quotes, mut bookings] = std::thread::scope(|scope| {
             for _ in 0..scene.connections {
                 scope.spawn(|| scene.conduct.keep_up(&service, token.trim(), started));
             }
-            let groups = [("get_quote", &others[..OTHERS]), ("book_room", &others[OTHERS..])].map(|(tool, tokens)| {
-                let service = &service;
-                let spawn = |(place, token): (usize, &String)| {
-                    let client = service.connect(token);
-                    scope.spawn(move || go_on(client?, tool, dataset, started + PACE * place as u32))
-                };
-                Vec::from_iter(tokens.iter().enumerate().map(spawn))
+            let groups = [("get_quote", quoting), ("book_room", booking)].map(|(tool, clients)| {
+                let spawn = |(client, place)| scope.spawn(move || go_on(client, tool, dataset, started + PACE * place));
+                Vec::from_iter(clients.iter_mut().zip(0..).map(spawn))
             });
             let [quotes, bookings] = groups.map(|threads| {
                 let each = threads.into_iter().map(|it| it.join().map_err(|_| anyhow!("a client panicked"))?);
@@ -130,7 +134,7 @@ fn play(database: &str, dataset: &Dataset) -> Result<()> {
 }
 
 /// One ordinary member. Each call is timed from when it was due, so a stall counts for every call that it holds up.
-fn go_on(mut client: HttpClient, tool: &str, dataset: &Dataset, first: Instant) -> Result<Vec<f64>> {
+fn go_on(client: &mut HttpClient, tool: &str, dataset: &Dataset, first: Instant) -> Result<Vec<f64>> {
     let mut latencies = Vec::new();
     let mut due = first;
     while due < first + SCENE_TIME {
@@ -151,6 +155,7 @@ impl Conduct {
     fn keep_up(&self, service: &Service, token: &str, started: Instant) {
         let token = if matches!(self, Self::HasNoToken) { "rsv_wrong" } else { token };
         let is_on = || started.elapsed() < SCENE_TIME;
+        std::thread::sleep(started.saturating_duration_since(Instant::now()));
         while is_on() {
             let Ok(mut client) = service.connect(token) else { continue };
             while is_on() && self.act(&mut client, started).is_ok() {}
@@ -166,6 +171,11 @@ impl Conduct {
                 client.send("POST /mcp", body)?;
                 std::thread::sleep(SCENE_TIME.saturating_sub(started.elapsed()));
                 Ok(())
+            }
+            Self::HangsUp(body) => {
+                client.send("POST /mcp", body)?;
+                std::thread::sleep(PACE);
+                Err(anyhow!("it hangs up"))
             }
             Self::BooksAndCancels(wish) => {
                 let id = insist(client, "book_room", wish, started)?["booking"]["id"].take();

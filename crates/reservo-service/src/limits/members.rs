@@ -19,6 +19,8 @@ const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 /// Of one member's requests, so many may be open, and so many of those may use the database at once.
 const MAX_OPEN: usize = 512;
 const MAX_RUNNING: usize = 2;
+/// A little longer than those that run may wait for the database, so that an outage is reported as one.
+const TURN_WAIT: Duration = Duration::from_secs(6);
 /// For the bodies of a member's open requests, and the replies that they have not read.
 const MAX_HELD_BYTES: usize = 4 << 20;
 
@@ -42,6 +44,7 @@ struct Share {
     held_bytes: AtomicUsize,
     open: Arc<Semaphore>,
     running: Semaphore,
+    writing: tokio::sync::Mutex<()>,
 }
 
 /// One open request. It is open until its reply has been written.
@@ -75,6 +78,7 @@ impl Members {
             held_bytes: 0.into(),
             open: Arc::new(Semaphore::new(MAX_OPEN)),
             running: Semaphore::new(MAX_RUNNING),
+            writing: tokio::sync::Mutex::default(),
         })
     }
 }
@@ -146,12 +150,25 @@ impl Ticket {
         if is_too_much { Err(Refusal::TooMany(Excess::Bytes)) } else { Ok(()) }
     }
 
+    pub(crate) fn write_turn(&self) -> &tokio::sync::Mutex<()> {
+        &self.share.writing
+    }
+
     /// Does the work once it is this request's turn, unless the requests before it have used up the member's share.
-    pub(crate) async fn run<T>(&self, work: impl Future<Output = T>) -> Result<T, Refusal> {
-        let _turn = self.share.running.acquire().await;
-        self.check_held_bytes()?;
-        self.check_debt().map_err(Refusal::TooMany)?;
-        Ok(work.await)
+    ///
+    /// It goes on if its client hangs up, or the database would do work that nobody is charged for.
+    pub(crate) async fn run<T: Send + 'static>(
+        self: Arc<Self>,
+        work: impl Future<Output = T> + Send + 'static,
+    ) -> Result<T, Refusal> {
+        let in_turn = async move {
+            let turn = tokio::time::timeout(TURN_WAIT, self.share.running.acquire()).await;
+            let _turn = turn.map_err(|_| Refusal::TooMany(Excess::Open))?;
+            self.check_held_bytes()?;
+            self.check_debt().map_err(Refusal::TooMany)?;
+            Ok(work.await)
+        };
+        tokio::spawn(in_turn).await.map_err(|_| Refusal::Internal)?
     }
 }
 

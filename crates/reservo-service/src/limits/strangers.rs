@@ -17,14 +17,14 @@ use crate::refusal::{Excess, Refusal};
 const TIME_FOR_A_REQUEST: Duration = Duration::from_millis(50);
 const BURST: Duration = Duration::from_secs(10);
 const REMEMBERED: usize = 10_000;
-const MAX_LOOK_UPS: usize = 2;
 const TURN_WAIT: Duration = Duration::from_secs(5);
 
 pub(crate) struct Strangers {
     by_address: Mutex<LruCache<IpAddr, Allowance>>,
     /// The hash of each secret that was valid when it was last seen. It says whose share to charge, and proves nothing.
     owners: Mutex<LruCache<String, Email>>,
-    look_ups: Semaphore,
+    /// One queue for the addresses that are past their limit, and one for the others.
+    look_ups: [Semaphore; 2],
 }
 
 impl Strangers {
@@ -32,7 +32,7 @@ impl Strangers {
         Self {
             by_address: LruCache::new(REMEMBERED).into(),
             owners: LruCache::new(REMEMBERED).into(),
-            look_ups: Semaphore::new(MAX_LOOK_UPS),
+            look_ups: [Semaphore::new(1), Semaphore::new(1)],
         }
     }
 
@@ -63,9 +63,13 @@ impl Strangers {
         };
     }
 
-    /// Unknown secrets are looked up a few at a time, so that a flood of them leaves the database to the members.
-    pub(crate) async fn in_turn<T>(&self, look_up: impl Future<Output = Result<T, Refusal>>) -> Result<T, Refusal> {
-        let turn = tokio::time::timeout(TURN_WAIT, self.look_ups.acquire()).await;
+    /// Unknown secrets are looked up one at a time, so that a flood of them leaves the database to the members.
+    pub(crate) async fn in_turn<T>(
+        &self,
+        is_within_limit: bool,
+        look_up: impl Future<Output = Result<T, Refusal>>,
+    ) -> Result<T, Refusal> {
+        let turn = tokio::time::timeout(TURN_WAIT, self.look_ups[usize::from(is_within_limit)].acquire()).await;
         let _turn = turn.map_err(|_| Refusal::Unavailable("earlier sign-ins are still waiting".into()))?;
         look_up.await
     }
