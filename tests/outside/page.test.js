@@ -226,3 +226,21 @@ test("a read-only token gets the wall, which refreshes itself", async (t) => {
   await page.getByRole("group", { name: "Focus" }).waitFor();
   assert.equal(await page.locator(".track button").count(), 0);
 });
+
+test("a room that is too busy for one page is shown whole, at the pace that the service allows", async (t) => {
+  const site = venue(t, (toml) => `${toml}\n[rooms.hall]\ncapacity = 1\nhourly_rate = 1\ncount = 1000\n`);
+  const row = (_, index) => `hall,${DAY} ${index < 900 ? "09" : "14"}:00,60,Guest ${index}`;
+  writeFileSync(
+    `${site.folder}/desks.csv`,
+    ["room,start,minutes,guest", ...Array.from({ length: 1800 }, row)].join("\n"),
+  );
+  site.run("import", "bookings", `${site.folder}/desks.csv`);
+  const token = site.invite({ ...ADA, role: "staff" });
+  const page = await openTab(t, `${await site.serve("--rate-limit", "10")}/#token=${token}`);
+  const refused = page.waitForResponse((response) => response.status() === 429);
+  await page.getByLabel("Date").fill(DAY);
+  await refused;
+  await page.getByRole("button", { name: /Guest 1799\b/ }).waitFor();
+  assert.equal(await page.locator(".item.busy").count(), 1800);
+  assert.equal(await page.getByRole("group", { name: "hall" }).locator(".open").count(), 1);
+});

@@ -52,6 +52,7 @@ export interface Schedule extends Span {
   timezone: string;
   now: string;
   rooms: RoomDay[];
+  next_cursor?: string;
 }
 
 export interface Offer extends Span {

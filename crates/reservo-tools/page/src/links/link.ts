@@ -62,7 +62,7 @@ export async function callAllRooms<Result extends { rooms: unknown[] }>(link: Li
   const page = (cursor?: string) =>
     call<Result & { next_cursor?: string }>(link, name, { ...input, limit: 200, cursor });
   const whole = await page();
-  for (let cursor = whole.next_cursor; cursor; ) {
+  for (let cursor = whole.next_cursor; cursor;) {
     const next = await page(cursor);
     for (const room of next.rooms) if (!continues(whole.rooms.at(-1), room)) whole.rooms.push(room);
     cursor = next.next_cursor;

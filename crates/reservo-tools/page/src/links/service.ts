@@ -2,6 +2,7 @@
 
 import { type Link, Refusal, type ToolResult } from "./link.ts";
 
+const PATIENCE = 30_000;
 const KEY = "reservo-token";
 const VERSION = "2026-07-28";
 const META = { "io.modelcontextprotocol/protocolVersion": VERSION, "io.modelcontextprotocol/clientCapabilities": {} };
@@ -15,6 +16,18 @@ export function knownToken() {
   const invited = new URLSearchParams(location.hash.slice(1)).get("token");
   if (invited) history.replaceState(null, "", location.pathname);
   return invited ?? localStorage.getItem(KEY);
+}
+
+/** Waits and sends again while the service asks for that, so that a long list goes on from the page where it was. */
+async function post(headers: HeadersInit, body: string) {
+  const deadline = performance.now() + PATIENCE;
+  for (;;) {
+    const response = await fetch("/mcp", { method: "POST", headers, body, signal: AbortSignal.timeout(PATIENCE) });
+    const answer = await response.json();
+    const wait = 1000 * Number(response.headers.get("Retry-After") ?? 1);
+    if (response.status !== 429 || !(performance.now() + wait < deadline)) return answer;
+    await new Promise((resolve) => setTimeout(resolve, wait));
+  }
 }
 
 export class ServiceLink implements Link {
@@ -49,9 +62,7 @@ export class ServiceLink implements Link {
       ...(params && { "Mcp-Name": params.name }),
     };
     const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method, params: { ...params, _meta: META } });
-    const answer = await fetch("/mcp", { method: "POST", headers, body, signal: AbortSignal.timeout(30_000) })
-      .then((response) => response.json())
-      .catch(() => OFFLINE);
+    const answer = await post(headers, body).catch(() => OFFLINE);
     if (answer.result) return answer.result;
     if (answer.error === "unauthorized" && localStorage.getItem(KEY) === this.#token) localStorage.removeItem(KEY);
     throw new Refusal(answer.message ? answer : { error: "internal", message: answer.error.message });

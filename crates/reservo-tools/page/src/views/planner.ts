@@ -45,7 +45,10 @@ export class Planner extends View<RoomDay[]> {
       instant(schedule.start) === clock.startOf(day) &&
       instant(schedule.end) === clock.startOf(addDays(day, 1));
     if (schedule && !site.canBook) this.#selection.weekOf = undefined;
-    if (schedule && (!site.canBook || (isWholeDay && schedule.rooms.length === site.venue.rooms.length)))
+    if (
+      schedule &&
+      (!site.canBook || (isWholeDay && !schedule.next_cursor && schedule.rooms.length === site.venue.rooms.length))
+    )
       this.data = schedule.rooms;
     [this.#found, this.#input, this.#showWall] = [found, input, showWall];
   }
