@@ -1,6 +1,6 @@
 //! One call is cheap, or is refused at once, or answers in parts.
 
-use reservo_domain::{BookingRequest, Customer, Identity, Period};
+use reservo_domain::{BookingRequest, Customer, Identity, Interval, Period};
 use reservo_store::Access;
 use serde_json::{Value, json};
 
@@ -99,8 +99,8 @@ fn one_call_takes_or_frees_only_so_many_desks() {
 fn a_member_is_not_let_read_a_whole_busy_month_in_one_call() {
     let site = Plan { tables: HALL, ..Plan::default() }.site();
     fill_hall(&site, 31, 1000, ["Exams".into()].into_iter());
-    assert_has(site.iris().cannot_book("too_large", "hall", "05-04 12:00", 60, daily(31, 1)), "fewer dates");
-    site.iris().book_with("hall", "05-04 12:00", 60, daily(20, 1));
+    assert_has(site.iris().cannot_book("too_large", "hall", "05-04 12:00", 60, daily(31, 1)), "half as many dates");
+    site.iris().book_with("hall", "05-04 12:00", 60, daily(15, 1));
     let taken = site.iris().cannot_book("room_taken", "hall", "05-20 09:00", 60, json!({}));
     assert!(each(&taken["alternatives"], |offer| offer["room"] == "hall").contains(&true), "{taken}");
 
@@ -117,7 +117,7 @@ fn a_long_block_counts_for_each_date_that_meets_it() {
     let site = Plan { tables: HALL, ..Plan::default() }.site();
     site.desk().block("hall", "05-04 00:00", 365 * 1440, json!({})).unwrap();
     site.iris().cannot_book("too_large", "hall", "05-05 12:00", 60, daily(360, 1));
-    site.iris().cannot_book("series_unavailable", "hall", "05-05 12:00", 60, daily(20, 1));
+    site.iris().cannot_book("series_unavailable", "hall", "05-05 12:00", 60, daily(15, 1));
 }
 
 #[test]
@@ -185,6 +185,12 @@ fn a_calendar_with_too_many_bookings_covers_less_time() {
     let shown = shown.unwrap();
     assert_eq!(shown.window.start(), moment("2027-05-03T00:00+01:00"));
     assert_eq!(shown.bookings.len() as u32, (shown.window.minutes() - 9 * 60).div_ceil(1440) - 1);
+
+    let site = Plan { tables: HALL, ..Plan::default() }.site();
+    fill_hall(&site, 180, 1, (0..30).map(|number| number.to_string()));
+    let shown = site.command(|desk, _| desk.room_calendar(desk.venue().room("hall")?, Interval::since(desk.now())));
+    let shown = shown.unwrap();
+    assert_eq!((shown.bookings.len(), shown.window.end()), (166 * 30, moment("2027-10-17T09:00+01:00")));
 }
 
 #[test]

@@ -75,9 +75,9 @@ pub enum Error {
     )]
     QuotaExceeded { limit_minutes: u64, used_minutes: u64, monday: Date },
     #[error(
-        "A member may have {limit} bookings to come, and {} are left. This counts as {wanted}: each desk does, and each \
-         day of a longer booking. Book less, cancel some, or ask the venue's staff.",
-        limit.saturating_sub(*upcoming)
+        "A member may have {limit} bookings to come, and this would make {}. Each desk counts, and each day of a \
+         longer booking. Book less, cancel some, or ask the venue's staff.",
+        upcoming + wanted
     )]
     TooManyUpcoming { limit: u64, upcoming: u64, wanted: u64 },
     #[error("{room} is taken for some or all of that time{}.", if *by_buffer { ", counting the buffer between bookings" } else { "" })]
@@ -98,7 +98,9 @@ pub enum Error {
          fewer dates."
     )]
     TooMuchAtOnce { wanted: usize, limit: usize },
-    #[error("That time has too many bookings to look through in one call. Ask for fewer dates, or a shorter time.")]
+    #[error(
+        "That time has too many bookings to look through in one call. Ask for half as many dates, or half the time."
+    )]
     TooManyToRead,
     #[error("There are too many rooms to search for so long a booking. Name a room, or say what it must have.")]
     TooManyToSearch,

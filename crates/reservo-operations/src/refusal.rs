@@ -133,6 +133,9 @@ fn next_step(error: &Error) -> Option<&'static str> {
         Error::FeeNotAccepted { .. } | Error::FeeChanged { .. } => {
             "Nothing was cancelled. If the person agrees, send `accept_fee: true` with this `fee` as `expected_fee`."
         }
+        Error::TooManyToRead | Error::TooMuchAtOnce { .. } => {
+            "change_booking with a longer `repeat` adds further dates to a series. Staff may ask for ten times as much."
+        }
         Error::UnknownBooking { .. } => "list_bookings gives the ids.",
         Error::BookingLocked { .. } => "get_booking shows what cancelling would cost.",
         Error::BookingOver { .. } => {

@@ -77,7 +77,7 @@ fn scenes(dataset: &Dataset) -> Vec<Scene> {
         scene("Month-long searches", 16, Conduct::Loops(vec![search(120, "22:00-24:00"), search(60, "22:00-23:00")])),
         scene("Searches, hanging up on each", 16, Conduct::HangsUp(search(60, "22:00-23:00"))),
         scene("Series past the limits", 16, Conduct::Loops(vec![book("hall", DESKS, 366), book("full", 1, 366)])),
-        scene("Series in a full room", 16, Conduct::Loops(vec![book("full", 1, 25), book("full", 500, 2)])),
+        scene("Series in a full room", 16, Conduct::Loops(vec![book("full", 1, 19), book("full", 500, 2)])),
         scene("Booking and cancelling 1,000 desks", 4, Conduct::BooksAndCancels(wish("hall", DESKS / 2, 2))),
         scene("Booking and cancelling 360 dates", 4, Conduct::BooksAndCancels(wish("hall", 1, 360))),
         scene("A full room's calendar", 16, Conduct::FetchesFeed),

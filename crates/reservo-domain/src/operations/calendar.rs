@@ -2,8 +2,8 @@
 
 use super::schedule::holders;
 use super::{Busy, Desk, Mark};
-use crate::planning::{Timetable, ever_shorter, first_that_fits};
-use crate::{Booking, BookingFilter, Error, Interval, Kind, Result, Room, StatusFilter};
+use crate::planning::{Timetable, ever_shorter, first_that_fits, if_it_fits};
+use crate::{Booking, BookingFilter, Error, Interval, Kind, Moment, Result, Room, StatusFilter};
 
 /// A calendar that would have more bookings covers less time.
 const MAX_BOOKINGS: u32 = 5000;
@@ -13,7 +13,7 @@ const MAX_BOOKINGS: u32 = 5000;
 #[non_exhaustive]
 pub struct Calendar {
     /// The time that it covers. If the window has more than 5,000 bookings, this leaves out the days before today,
-    /// and is cut to a quarter as often as it takes.
+    /// and ends early.
     pub window: Interval,
     /// The bookings that the caller may see, by start.
     pub bookings: Vec<Booking>,
@@ -28,8 +28,8 @@ impl Desk<'_> {
         self.calendar(window, |window| {
             let status = StatusFilter::Confirmed;
             let filter = BookingFilter { window, member, status, limit: MAX_BOOKINGS + 1, ..BookingFilter::ALL };
-            let bookings = self.ledger().bookings(&filter)?;
-            check_count(bookings.len())?;
+            let mut bookings = self.ledger().bookings(&filter)?;
+            let window = keep_first(&mut bookings, |booking| booking.interval.start(), window)?;
             Ok(Calendar { window, bookings, busy: Vec::new() })
         })
     }
@@ -42,14 +42,17 @@ impl Desk<'_> {
 
     fn calendar(&self, window: Interval, read: impl Fn(Interval) -> Result<Calendar>) -> Result<Calendar> {
         let zone = self.venue.zone();
+        if let Some(whole) = if_it_fits(read(window))?.filter(|calendar| calendar.window == window) {
+            return Ok(whole);
+        }
         let from_today = window.intersect(Interval::since(zone.start_of(zone.date(self.now))));
-        first_that_fits([window].into_iter().chain(ever_shorter(from_today.unwrap_or(window))).map(read))
+        first_that_fits(ever_shorter(from_today.unwrap_or(window)).map(read))
     }
 
     fn whole_room_calendar(&self, room: &Room, window: Interval) -> Result<Calendar> {
         let timetable = Timetable::read(&self.scene().reading_at_most(4 * MAX_BOOKINGS), [room], window)?;
-        let holders = holders(&timetable, room, window);
-        check_count(holders.len())?;
+        let mut holders = holders(&timetable, room, window);
+        let window = keep_first(&mut holders, |(mark, _)| mark.start, window)?;
         let all = self.busy_in(&[(room, holders)])?.into_iter().flatten();
         let (seen, mut busy): (Vec<_>, Vec<_>) = all.partition(|busy| busy.booking.is_some());
         if let Some(count) = room.count.filter(|_| !busy.is_empty()) {
@@ -71,6 +74,9 @@ impl Desk<'_> {
     }
 }
 
-fn check_count(bookings: usize) -> Result<()> {
-    if bookings > MAX_BOOKINGS as usize { Err(Error::TooManyToRead) } else { Ok(()) }
+/// Keeps as many of these bookings, which come by start, as a calendar may have. Gives the time that they cover.
+fn keep_first<T>(bookings: &mut Vec<T>, start: impl Fn(&T) -> Moment, window: Interval) -> Result<Interval> {
+    let Some(end) = bookings.get(MAX_BOOKINGS as usize).map(&start) else { return Ok(window) };
+    bookings.retain(|booking| start(booking) < end);
+    Interval::new(window.start(), end).ok_or(Error::TooManyToRead)
 }

@@ -14,8 +14,8 @@ pub(crate) struct Bounds {
 
 impl Bounds {
     pub(crate) const NONE: Self = Self { claims: u32::MAX, units: usize::MAX, search_days: u64::MAX };
-    pub(crate) const MEMBER: Self = Self { claims: 30_000, units: 2000, search_days: 100_000 };
-    pub(crate) const STAFF: Self = Self { claims: 300_000, units: 20_000, search_days: 1_000_000 };
+    pub(crate) const MEMBER: Self = Self { claims: 20_000, units: 2000, search_days: 100_000 };
+    pub(crate) const STAFF: Self = Self { claims: 200_000, units: 20_000, search_days: 1_000_000 };
 
     /// Takes the number of units on each date. One date always passes, since it cannot be split.
     pub(crate) fn check_units(self, by_date: impl IntoIterator<Item = usize>) -> Result<()> {
