@@ -2,12 +2,13 @@
 
 use serde_json::Value;
 
-use crate::support::{Home, assert_has};
+use crate::support::{Home, Output, assert_has};
 
 #[test]
 fn no_message_repeats_a_password() {
     let home = Home::new();
     let long = format!("postgres://me:{}@localhost/rooms", "hunter2".repeat(20));
+    let token = format!("rsv_{}x", "hunter2".repeat(6));
     for secret in [
         "postgres://me:hunter2@localhost/rooms",
         "postgresql://me@work:é/hunter2@hunter2=@localhost/rooms",
@@ -16,6 +17,7 @@ fn no_message_repeats_a_password() {
         "host=localhost password='my hunter2'",
         "me:hunter2@localhost",
         &long,
+        &token,
     ] {
         for words in [
             "URL",
@@ -56,6 +58,14 @@ fn the_rest_of_a_message_stays() {
         assert_has(home.run(&["call", harmless]).failure(2), harmless);
     }
     assert_has(home.run(&["agenda", "--database", "postgres://["]).failure(2), "USER:PASSWORD@HOST");
+}
+
+#[test]
+fn printing_an_entry_does_not_show_the_password_that_its_file_has() {
+    let home = Home::new();
+    home.run(&["register", "cursor", "--database", "postgres://me:hunter2@localhost/rooms"]).success();
+    let printed = Output::of(home.command(&["register", "cursor", "--print"]).env_remove("RESERVO_DATABASE"));
+    assert_has(printed.success(), "postgres://me:***@localhost/rooms");
 }
 
 #[test]

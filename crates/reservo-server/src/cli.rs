@@ -167,7 +167,7 @@ pub(crate) enum Token {
         /// It can look, but change nothing
         #[arg(long)]
         read_only: bool,
-        /// Also give the link that signs them in to the schedule page at this URL
+        /// On a terminal or with --all, also give the link that signs them in to the schedule page at this URL
         #[arg(long, env = "RESERVO_PUBLIC_URL", value_name = "URL")]
         public_url: Option<url::Url>,
     },

@@ -1,15 +1,17 @@
-//! Takes passwords out of messages. Any message may repeat what was typed, and a URL may be typed in the wrong place.
+//! Takes passwords and tokens out of messages. Any message may repeat what was typed, and a URL may be typed in the wrong place.
 
 use std::ops::Range;
 
+use reservo_service::tokens;
 use serde_json::Value;
 
 const MASK: &str = "***";
 /// What stands for a password where a message explains a URL.
 const PLACEHOLDER: &str = "PASSWORD";
 
-/// The text with a mask for the password of each `user:password@host` and each `password=`.
+/// The text with a mask for the password of each `user:password@host` and each `password=`, and for each token.
 pub(crate) fn redact(text: &str) -> String {
+    let text = &without_tokens(text);
     let mut redacted = String::new();
     let mut done = 0;
     for (place, mark) in text.match_indices([':', '=']) {
@@ -37,6 +39,17 @@ pub(crate) fn redact_json(value: &mut Value) {
         Value::Object(fields) => fields.values_mut().for_each(redact_json),
         _ => {}
     }
+}
+
+fn without_tokens(text: &str) -> String {
+    let mut parts = text.split(tokens::PREFIX);
+    let mut masked = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let rest = part.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'));
+        let is_token = part.len() - rest.len() >= tokens::SECRET_CHARS;
+        masked.extend(if is_token { [tokens::PREFIX, MASK, rest] } else { [tokens::PREFIX, "", part] });
+    }
+    masked
 }
 
 /// Where the password is in what follows a colon, if a user's name stands before that.

@@ -6,7 +6,10 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use reservo_domain::{Desk, Error, LedgerError, Member, MemberRef, Result, Staff};
 use reservo_store::{Access, TokenRecord, Transaction};
 
-pub(crate) const PREFIX: &str = "rsv_";
+/// What each token begins with.
+pub const PREFIX: &str = "rsv_";
+/// How many characters follow that.
+pub const SECRET_CHARS: usize = 43;
 const ACTION: &str = "manage tokens";
 
 pub(crate) fn hash(token: &str) -> String {

@@ -7,6 +7,7 @@ use reservo_store::Location;
 use url::Url;
 
 use crate::cli::Register;
+use crate::redact::redact;
 use crate::settings::{self, Settings, Usage};
 use crate::tell;
 
@@ -29,7 +30,11 @@ pub(super) fn run(options: &Register, settings: &Settings) -> anyhow::Result<()>
     };
     let path = file.path.display();
     if options.print {
-        let entry = file.preview(&registration)?;
+        let mut entry = file.preview(&registration)?;
+        // A password that the file had, and that was not given again, is not shown.
+        if settings.named_database().is_none() {
+            entry = redact(&entry);
+        }
         tell(format_args!("This belongs in {path}:"));
         writeln!(std::io::stdout(), "{}", entry.trim())?;
         describe(&registration);

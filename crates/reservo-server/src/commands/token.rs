@@ -62,7 +62,7 @@ fn create(
             tell(format_args!("This signs in {}, and cannot be shown again.", member.email));
             // A terminal is no log. Anywhere else, stderr may be one.
             if let Some(link) = link.as_ref().filter(|_| std::io::IsTerminal::is_terminal(&std::io::stderr())) {
-                tell(format_args!("Their link to the schedule: {link}"));
+                writeln!(std::io::stderr(), "Their link to the schedule: {link}")?;
             }
         }
         _ => {
