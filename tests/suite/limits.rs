@@ -94,6 +94,7 @@ fn a_batch_ends_at_its_bytes_and_runs_nothing_after_that() {
     let replies = answer.json();
     assert!(replies[0]["result"].is_object());
     assert_has(&replies[200]["error"]["message"], "not run");
+    assert_has(service.next_log_line(), "error=too_large");
     assert_eq!(home.call("list_bookings", json!({}))["bookings"], json!([]));
 }
 
@@ -147,6 +148,7 @@ fn a_token_that_is_revoked_while_its_request_is_open_books_nothing() {
         answer.extend(byte);
     }
     assert_eq!(String::from_utf8(answer).unwrap().matches("revoked").count(), 2);
+    assert_has(service.next_log_line(), "unknown_token");
     assert_eq!(home.call("list_bookings", json!({}))["bookings"], json!([]));
 }
 

@@ -22,7 +22,7 @@ fn each_request_is_one_line_without_a_secret_or_a_title() {
     service.call(&ada, "book_room", wish);
     logged(&["from=127.0.0.1 route=/mcp member=ada@example.org method=tools/call tool=book_room status=200", " ms="]);
     service.call(&ada, "book_room", json!({ "Merger": 1 }));
-    logged(&["error=invalid_argument"]);
+    logged(&["tool=book_room", "error=invalid_argument"]);
     service.post(&ada, &[], &Service::line("Merger", json!({})));
     logged(&["method=other", "error=protocol"]);
 
@@ -54,6 +54,7 @@ fn metrics_count_calls_and_are_served_only_on_a_private_address() {
     let service = Service::start(&home, &["--metrics", "127.0.0.1:0"]);
     let url = service.next_log_line().strip_prefix("metrics at ").unwrap().to_owned();
     service.call(&ada, "get_booking", json!({ "booking_id": "nothing" }));
+    service.call(&ada, "list_rooms", json!({ "misspelt": 1 }));
     service.post("rsv_wrong", &[], "{}");
     assert_eq!(service.get("/metrics", &[]).status, 404);
 
@@ -63,7 +64,8 @@ fn metrics_count_calls_and_are_served_only_on_a_private_address() {
         r#"reservo_calls_total{tool="get_booking",outcome="unknown_booking"} 1"#,
         r#"reservo_requests_total{route="/mcp",status="401"} 1"#,
         r#"reservo_refused_sign_ins_total{cause="unknown_token"} 1"#,
-        r#"reservo_request_seconds_count{route="/mcp"} 2"#,
+        r#"reservo_request_seconds_count{route="/mcp"} 3"#,
+        r#"reservo_calls_total{tool="list_rooms",outcome="invalid_argument"} 1"#,
     ] {
         assert_has(&metrics, line);
     }

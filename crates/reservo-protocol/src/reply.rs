@@ -55,7 +55,8 @@ impl Reply {
         }
     }
 
-    /// The code of a tool's failure, or `protocol` for a JSON-RPC error. A batch has none of its own.
+    /// The code of a tool's failure, or `protocol` for a JSON-RPC error. A batch has `too_large` if some
+    /// of its calls were not run.
     pub fn error_code(&self) -> Option<&'static str> {
         self.error_code
     }
@@ -77,8 +78,8 @@ impl Reply {
         Self { body: Body::Written(json.into_bytes()), error_code: Some("protocol"), outcome: Outcome::Rejected }
     }
 
-    pub(crate) fn batch(json: Vec<u8>) -> Self {
-        Self::answered(Body::Written(json))
+    pub(crate) fn batch(json: Vec<u8>, error_code: Option<&'static str>) -> Self {
+        Self { error_code, ..Self::answered(Body::Written(json)) }
     }
 
     fn answered(body: Body) -> Self {

@@ -120,6 +120,11 @@ impl<C: Context> Server<C> {
         self.tools.iter().filter_map(|tool| tool.definition(audience)).collect()
     }
 
+    /// The name as the server has it, if there is such a tool. Unlike what a client sent, it is safe to log.
+    pub fn tool_name(&self, name: &str) -> Option<&'static str> {
+        self.tools.iter().map(|tool| tool.name).find(|known| *known == name)
+    }
+
     /// Starts a tool outside any session, on a JSON object of arguments. Its result is JSON too.
     ///
     /// Gives `None` if there is no such tool.

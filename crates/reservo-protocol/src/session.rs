@@ -179,9 +179,11 @@ impl<C: Context> Session<C> {
 /// One after the other, so that a batch takes no more than one request's share of the server.
 async fn answer_in_turn(steps: Vec<Step>) -> Reply {
     let mut json = Vec::new();
+    let mut error_code = None;
     for step in steps {
         let reply = match step {
             Step::Call(call) if json.len() >= MAX_BATCH_REPLY_BYTES => {
+                error_code = Some("too_large");
                 let problem =
                     "This was not run, as the replies to its batch have passed 1 MiB. Send it again by itself";
                 Reply::error(call.id.as_ref(), &RpcError::invalid_request(problem), None)
@@ -194,5 +196,5 @@ async fn answer_in_turn(steps: Vec<Step>) -> Reply {
         reply.write_to(&mut json);
     }
     json.push(b']');
-    Reply::batch(json)
+    Reply::batch(json, error_code)
 }

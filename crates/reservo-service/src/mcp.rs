@@ -49,7 +49,7 @@ pub(crate) async fn answer(
     let caller = Caller::supervised(service.backend.clone(), Identity::Member(member), access, supervisor);
     let mut session = Session::new(service.server.clone(), caller).resume(revision.unwrap_or(Revision::March2025));
     let step = session.receive_checked(&message, &|head| {
-        visit.note_method(head.method);
+        visit.note_request(head.method, head.target.and_then(|name| service.server.tool_name(name)));
         check_headers(&headers, head)
     });
     drop(message);

@@ -14,7 +14,6 @@ use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::Registry;
-use reservo_operations::Ended;
 use reservo_store::Rows;
 
 use crate::SettingError;
@@ -66,10 +65,8 @@ impl Metrics {
         metrics
     }
 
-    pub(crate) fn count_call(&self, call: &Ended) {
-        if let Some(tool) = call.operation {
-            self.calls.get_or_create(&[("tool", tool), ("outcome", call.error.unwrap_or("ok"))]).inc();
-        }
+    pub(crate) fn count_call(&self, tool: &'static str, error: Option<&'static str>) {
+        self.calls.get_or_create(&[("tool", tool), ("outcome", error.unwrap_or("ok"))]).inc();
     }
 
     pub(crate) fn count_request(

@@ -89,6 +89,16 @@ impl Denial {
 }
 
 impl Excess {
+    pub(crate) fn cause(self) -> &'static str {
+        match self {
+            Self::Calls(_) => "calls",
+            Self::Writes(_) => "daily_writes",
+            Self::Unsigned(_) => "unsigned_requests",
+            Self::Open => "open_requests",
+            Self::Bytes => "waiting_bytes",
+        }
+    }
+
     pub(crate) fn seconds(self) -> u64 {
         match self {
             Self::Calls(wait) | Self::Writes(wait) | Self::Unsigned(wait) => wait.as_secs_f64().ceil() as u64,
@@ -133,11 +143,7 @@ impl Refusal {
     pub(crate) fn cause(&self) -> Option<&str> {
         Some(match self {
             Self::SignIn(denial, _) => denial.cause(),
-            Self::TooMany(Excess::Calls(_)) => "calls",
-            Self::TooMany(Excess::Writes(_)) => "daily_writes",
-            Self::TooMany(Excess::Unsigned(_)) => "unsigned_requests",
-            Self::TooMany(Excess::Open) => "open_requests",
-            Self::TooMany(Excess::Bytes) => "waiting_bytes",
+            Self::TooMany(excess) => excess.cause(),
             Self::Unavailable(cause) => cause,
             Self::NotFound | Self::NotJson | Self::TooLarge | Self::TooSlow | Self::Internal => return None,
         })

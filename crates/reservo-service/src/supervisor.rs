@@ -9,7 +9,7 @@ use reservo_operations::{Ended, Refusal, Supervisor};
 use reservo_store::{Access, Transaction};
 
 use crate::limits::Ticket;
-use crate::refusal::{Excess, WRONG_TOKEN};
+use crate::refusal::{Denial, Excess, WRONG_TOKEN};
 use crate::visit::Visit;
 
 /// For so long after a request's arrival, its first call relies on the sign-in and saves a query.
@@ -47,6 +47,11 @@ impl RequestSupervisor {
             is_cancelled: false.into(),
         })
     }
+
+    fn rate_limited(&self, excess: Excess) -> Refusal {
+        self.visit.note_cause(excess.cause());
+        Refusal::new("rate_limited", format!("{}.", excess.message())).with("retry_after_seconds", excess.seconds())
+    }
 }
 
 impl Supervisor for RequestSupervisor {
@@ -69,14 +74,15 @@ impl Supervisor for RequestSupervisor {
         if let Some(hash) = self.revocable.as_ref().filter(|_| !is_fresh)
             && transaction.token(hash).map_err(Refusal::unavailable)?.is_none()
         {
+            self.visit.note_cause(Denial::UnknownToken.cause());
             return Err(Refusal::new("forbidden", format!("{WRONG_TOKEN}.")));
         }
         // A request's first call was checked when its turn came, where a refusal can still be a status.
         if !self.is_first_call.load(Ordering::Relaxed) {
-            self.ticket.check_debt().map_err(rate_limited)?;
+            self.ticket.check_debt().map_err(|excess| self.rate_limited(excess))?;
         }
         if access == Access::Write && !desk.is_staff() {
-            self.ticket.check_daily_writes().map_err(rate_limited)?;
+            self.ticket.check_daily_writes().map_err(|excess| self.rate_limited(excess))?;
         }
         Ok(())
     }
@@ -87,8 +93,4 @@ impl Supervisor for RequestSupervisor {
         self.ticket.count_rows(call.rows);
         self.visit.note_call(call);
     }
-}
-
-fn rate_limited(excess: Excess) -> Refusal {
-    Refusal::new("rate_limited", format!("{}.", excess.message())).with("retry_after_seconds", excess.seconds())
 }

@@ -57,6 +57,7 @@ struct Facts {
     requests: u32,
     tool: Option<&'static str>,
     error: Option<&'static str>,
+    cause: Option<&'static str>,
     rows: Rows,
     refusal: Option<Refusal>,
     status: Option<StatusCode>,
@@ -126,9 +127,10 @@ impl Visit {
     }
 
     /// Counts one JSON-RPC request.
-    pub(crate) fn note_method(&self, method: &str) {
+    pub(crate) fn note_request(&self, method: &str, tool: Option<&'static str>) {
         let mut facts = locked(&self.facts);
         facts.method = Some(METHODS.into_iter().find(|known| *known == method).unwrap_or("other"));
+        facts.tool = tool.or(facts.tool);
         facts.requests += 1;
     }
 
@@ -137,17 +139,26 @@ impl Visit {
     }
 
     pub(crate) fn note_call(&self, call: &Ended) {
-        self.metrics.iter().for_each(|metrics| metrics.count_call(call));
+        if let Some((metrics, tool)) = self.metrics.as_ref().zip(call.operation) {
+            metrics.count_call(tool, call.error);
+        }
         self.note_rows(call.rows);
         let mut facts = locked(&self.facts);
-        facts.tool = call.operation.or(facts.tool);
         facts.error = facts.error.or(call.error);
     }
 
     /// For a failure that came before any operation ran, such as arguments that cannot be read.
     pub(crate) fn note_error(&self, error: Option<&'static str>) {
         let mut facts = locked(&self.facts);
-        facts.error = facts.error.or(error);
+        if facts.error.is_none() && error.is_some() {
+            facts.error = error;
+            self.metrics.iter().zip(facts.tool).for_each(|(metrics, tool)| metrics.count_call(tool, error));
+        }
+    }
+
+    /// Why one of its calls was not let run.
+    pub(crate) fn note_cause(&self, cause: &'static str) {
+        locked(&self.facts).cause.get_or_insert(cause);
     }
 
     pub(crate) fn note_rows(&self, rows: Rows) {
@@ -182,7 +193,7 @@ impl Drop for Visit {
             status = facts.status.map(|status| status.as_u16()),
             abandoned = facts.status.is_none().then_some(true),
             error = facts.refusal.as_ref().map(Refusal::code).or(facts.error).map(display),
-            cause = facts.refusal.as_ref().and_then(Refusal::cause),
+            cause = facts.refusal.as_ref().and_then(Refusal::cause).or(facts.cause),
             rows_read = Some(facts.rows.read).filter(|count| *count > 0),
             rows_written = Some(facts.rows.written).filter(|count| *count > 0),
             ms = %format_args!("{:.1}", elapsed.as_secs_f64() * 1e3),

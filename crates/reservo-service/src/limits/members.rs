@@ -26,9 +26,9 @@ const MAX_HELD_BYTES: usize = 4 << 20;
 
 /// Work is counted in thousandths of a call.
 const CALL: u64 = 1000;
-const ROWS_READ_IN_A_CALL: u64 = 200;
+const ROWS_READ_IN_A_CALL: u64 = 400;
 const ROWS_WRITTEN_IN_A_CALL: u64 = 5;
-const BYTES_IN_A_CALL: u64 = 4096;
+const BYTES_IN_A_CALL: u64 = 10_000;
 /// What is written stays, so it also has a limit for each day: so many rows for each call a second.
 const DAILY_ROWS_BY_RATE: u32 = 500;
 
@@ -175,5 +175,22 @@ impl Ticket {
 impl Drop for Ticket {
     fn drop(&mut self) {
         self.share.held_bytes.fetch_sub(*self.held_bytes.get_mut(), Ordering::Relaxed);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Through the service, the limit on calls would make this take two minutes.
+    #[test]
+    fn a_days_writes_run_out_and_come_back_slowly() {
+        let member = Email::parse("ada@example.org").expect("an address");
+        let ticket = Members::new(100).admit(&member).expect("a first request");
+        ticket.count_rows(Rows { read: 1_000_000, written: 49_999 });
+        assert!(ticket.check_daily_writes().is_ok());
+        ticket.count_rows(Rows { read: 0, written: 1001 });
+        let seconds = ticket.check_daily_writes().map_err(Excess::seconds).expect_err("too many rows");
+        assert!((1700..=1728).contains(&seconds), "{seconds}");
     }
 }
