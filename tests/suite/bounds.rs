@@ -113,6 +113,15 @@ fn a_member_is_not_let_read_a_whole_busy_month_in_one_call() {
 }
 
 #[test]
+fn a_series_that_only_just_fits_is_still_known_when_it_is_resent() {
+    let site = Plan { tables: HALL, ..Plan::default() }.site();
+    fill_hall(&site, 20, 990, ["Exams".into()].into_iter());
+    site.iris().cannot_book("too_large", "hall", "05-04 09:00", 60, daily(20, 10));
+    let book = || site.iris().book_with("hall", "05-04 09:00", 60, daily(20, 9))["already_booked"].take();
+    assert_eq!([book(), book()], [false, true]);
+}
+
+#[test]
 fn a_long_block_counts_for_each_date_that_meets_it() {
     let site = Plan { tables: HALL, ..Plan::default() }.site();
     site.desk().block("hall", "05-04 00:00", 365 * 1440, json!({})).unwrap();

@@ -38,9 +38,15 @@ impl Backend {
     ///
     /// If another writer keeps the database. Any other failure to store leaves nothing half done, and is passed over.
     pub async fn settle(&self) -> Result<Moment, Refusal> {
+        self.settle_since(Instant::now()).await
+    }
+
+    async fn settle_since(&self, arrival: Instant) -> Result<Moment, Refusal> {
         let now = (self.clock)();
         let look = |access| {
-            self.executor.run(access, move |it| it.desk(&Identity::FrontDesk, now).is_ok_and(|desk| desk.is_settled()))
+            self.executor.run_since(arrival, access, move |it| {
+                it.desk(&Identity::FrontDesk, now).is_ok_and(|desk| desk.is_settled())
+            })
         };
         if look(Access::Read).await.map_err(Refusal::unavailable)? != Some(true)
             && let Err(failure @ (StoreError::Locked | StoreError::Slow)) = look(Access::Write).await
@@ -97,7 +103,10 @@ impl Caller {
             Effect::Adds | Effect::Alters => Access::Write,
         };
         let settled_at = match operation.effect {
-            Effect::ReadsBills => Some(Box::pin(self.0.backend.settle()).await.or_else(|it| self.refuse(name, it))?),
+            Effect::ReadsBills => {
+                let settling = Box::pin(self.0.backend.settle_since(self.waiting_since(name)?));
+                Some(settling.await.or_else(|refusal| self.refuse(name, refusal))?)
+            }
             Effect::Reads | Effect::Adds | Effect::Alters => None,
         };
         self.at_desk(name, access, settled_at, move |call| (operation.run)(call, &input).map(Box::new)).await
@@ -123,10 +132,8 @@ impl Caller {
         work: impl Fn(&Call) -> reservo_domain::Result<T> + Send + 'static,
     ) -> Result<T, Refusal> {
         let caller = self.0.clone();
-        let supervisor = self.0.supervisor.as_deref();
-        let arrival = supervisor.map_or(Ok(Instant::now()), Supervisor::waiting_since);
-        let arrival = arrival.or_else(|refusal| self.refuse(name, refusal))?;
-        let _turn = match supervisor.filter(|_| access == Access::Write) {
+        let arrival = self.waiting_since(name)?;
+        let _turn = match self.0.supervisor.as_deref().filter(|_| access == Access::Write) {
             Some(supervisor) => Some(supervisor.write_turn().lock().await),
             None => None,
         };
@@ -141,6 +148,11 @@ impl Caller {
             Ok(None) => self.refuse(name, Refusal::panicked()),
             Err(failure) => self.refuse(name, Refusal::unavailable(failure)),
         }
+    }
+
+    fn waiting_since(&self, operation: Option<&'static str>) -> Result<Instant, Refusal> {
+        let arrival = self.0.supervisor.as_deref().map_or_else(|| Ok(Instant::now()), Supervisor::waiting_since);
+        arrival.or_else(|refusal| self.refuse(operation, refusal))
     }
 
     fn refuse<T>(&self, operation: Option<&'static str>, refusal: Refusal) -> Result<T, Refusal> {

@@ -134,7 +134,7 @@ fn next_step(error: &Error) -> Option<&'static str> {
             "Nothing was cancelled. If the person agrees, send `accept_fee: true` with this `fee` as `expected_fee`."
         }
         Error::TooManyToRead | Error::TooMuchAtOnce { .. } => {
-            "change_booking with a longer `repeat` adds further dates to a series. Staff may ask for ten times as much."
+            "If this books a series, book its first dates, and add the others by change_booking with a longer `repeat`."
         }
         Error::UnknownBooking { .. } => "list_bookings gives the ids.",
         Error::BookingLocked { .. } => "get_booking shows what cancelling would cost.",

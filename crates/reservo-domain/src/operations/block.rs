@@ -56,7 +56,8 @@ impl Desk<'_> {
         self.bounds.check_units(by_unit.iter().map(|_| 1))?;
         let mut in_the_way = self.ledger().bookings_by_id(&Vec::from_iter(BTreeSet::from_iter(by_unit)))?;
         in_the_way.iter().for_each(|booking| planner.timetable.vacate(booking));
-        let outcome = self.accept(planner.decide_dates(&draft, &order.dates.each), &order, request.skip_unavailable)?;
+        let outcome =
+            self.accept(planner.decide_dates(&draft, &order.dates.each)?, &order, request.skip_unavailable)?;
 
         in_the_way.retain(|booking| outcome.placed.iter().any(|(blocked, _)| blocked.overlaps(booking.interval)));
         let cancelled = in_the_way.iter().map(|booking| booking.id).collect();

@@ -146,7 +146,8 @@ impl Desk<'_> {
         if let Some(earlier) = self.booked_before(&mut planner, &order)? {
             return Ok(Decision::unchanged(earlier));
         }
-        let outcome = self.accept(planner.decide_dates(&draft, &order.dates.each), &order, request.skip_unavailable)?;
+        let outcome =
+            self.accept(planner.decide_dates(&draft, &order.dates.each)?, &order, request.skip_unavailable)?;
         self.check_total(request.expected_total, outcome.total())?;
         self.write_order(Journal::new(self), &order, outcome)
     }
@@ -186,8 +187,7 @@ impl Desk<'_> {
     /// A planner for the order's dates, unless they are too much for one call.
     pub(super) fn planner_of<'p>(&'p self, Order { draft, dates, .. }: &Order<'p>) -> Result<Planner<'p>> {
         self.bounds.check_units(dates.each.iter().map(|_| draft.units_needed()))?;
-        let planner = Planner::new(self.scene(), [draft.room], dates.span(), draft.customer)?;
-        planner.check_work(dates.intervals()).map(|()| planner)
+        Planner::new(self.scene(), [draft.room], dates.span(), draft.customer)
     }
 
     /// The outcome, if it may be booked as it is.
@@ -262,7 +262,7 @@ impl Desk<'_> {
                 let mut booked = self.visible_in_series(id)?;
                 booked.retain(|booking| booking.status.occupies());
                 let total = booked.iter().map(|booking| booking.price.total).sum();
-                let series = order.sum(booked.len(), total, self.dates_not_held(planner, order, &booked));
+                let series = order.sum(booked.len(), total, self.dates_not_held(planner, order, &booked)?);
                 return Ok(booked.into_iter().next().map(|first| found(first, series)));
             }
         }
@@ -280,12 +280,12 @@ impl Desk<'_> {
     }
 
     /// Each date of the order that none of these bookings holds, with what stands in its way now.
-    fn dates_not_held(&self, planner: &mut Planner, order: &Order, booked: &[Booking]) -> Vec<Unavailable> {
+    fn dates_not_held(&self, planner: &mut Planner, order: &Order, booked: &[Booking]) -> Result<Vec<Unavailable>> {
         let mut others = order.dates.each.clone();
         others.retain(|(_, time)| !booked.iter().any(|booking| time.as_ref() == Ok(&booking.interval)));
-        let Outcome { placed, mut unavailable } = planner.decide_dates(&order.draft, &others);
+        let Outcome { placed, mut unavailable } = planner.decide_dates(&order.draft, &others)?;
         unavailable.extend(placed.iter().map(|(time, _)| self.scene().unavailable(time.start(), Error::NotBooked)));
         unavailable.sort_by(|a, b| a.start.cmp(&b.start));
-        self.redact(unavailable)
+        Ok(self.redact(unavailable))
     }
 }

@@ -90,7 +90,7 @@ impl<'a> Desk<'a> {
         let draft = resolved.draft(period.interval(self.venue.zone())?);
         let order = self.order(draft, None, request.repeat, request.except)?;
         let interval = order.dates.intervals().next().unwrap_or(draft.interval);
-        let outcome = self.planner_of(&order)?.decide_dates(&draft, &order.dates.each);
+        let outcome = self.planner_of(&order)?.decide_dates(&draft, &order.dates.each)?;
         let price = match outcome.placed.first() {
             Some((placed, placement)) if *placed == interval => placement.priced.price,
             // A refused date has a price too, and the later dates must not use up its allowance.

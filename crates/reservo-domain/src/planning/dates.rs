@@ -135,8 +135,10 @@ impl Outcome {
 }
 
 impl Planner<'_> {
-    /// Decides the draft on each date in order, each against those before it.
-    pub(crate) fn decide_dates(&mut self, draft: &Draft, dates: &[(Date, Occurrence)]) -> Outcome {
+    /// Decides the draft on each date in order, each against those before it, unless that is too much work.
+    pub(crate) fn decide_dates(&mut self, draft: &Draft, dates: &[(Date, Occurrence)]) -> Result<Outcome> {
+        let times = dates.iter().filter_map(|(_, occurrence)| occurrence.as_ref().ok().copied());
+        self.check_work(times, dates.len() * draft.units_needed())?;
         let mut outcome = Outcome::default();
         for (index, (_, occurrence)) in dates.iter().enumerate() {
             let draft = match occurrence {
@@ -156,7 +158,7 @@ impl Planner<'_> {
                 Err(refusal) => outcome.unavailable.push(self.scene.unavailable(draft.interval.start(), refusal)),
             }
         }
-        outcome
+        Ok(outcome)
     }
 
     /// The stored bookings that are this very draft, with this title, at any of these times.

@@ -28,8 +28,11 @@ impl<'a> Planner<'a> {
     }
 
     /// Refuses to go on if deciding at each of these times would look at too many claims. A long one counts each time.
-    pub(crate) fn check_work(&self, times: impl Iterator<Item = Interval>) -> Result<()> {
-        let is_too_much = self.timetable.encounters(times) >= self.scene.bounds.claims as usize;
+    ///
+    /// The claims that it would add count too, so that the same request can still be read and known when it is resent.
+    pub(crate) fn check_work(&self, times: impl Iterator<Item = Interval>, added_claims: usize) -> Result<()> {
+        let claims = self.timetable.encounters(times).max(self.timetable.claim_count()) + added_claims;
+        let is_too_much = claims >= self.scene.bounds.claims as usize;
         if is_too_much { Err(Error::TooManyToRead) } else { Ok(()) }
     }
 

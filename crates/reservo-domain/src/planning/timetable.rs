@@ -78,6 +78,10 @@ impl<'a> Timetable<'a> {
         self.claims_on(room, interval).filter(move |claim| claim.interval == interval).filter_map(|claim| claim.booking)
     }
 
+    pub(crate) fn claim_count(&self) -> usize {
+        self.claims.iter().map(Vec::len).sum()
+    }
+
     /// How often a claim is near one of these times. That is how many the decisions at those times have to look at.
     pub(crate) fn encounters(&self, times: impl Iterator<Item = Interval>) -> usize {
         let reach = self.longest_buffer_minutes;

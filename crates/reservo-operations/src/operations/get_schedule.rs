@@ -10,8 +10,8 @@ use crate::views::{KindView, MAX_PAGE_BYTES, NowView, SpanView, Text};
 
 /// Without `limit`, a page takes no further room once that would pass about so many bytes.
 const SHORT_PAGE_BYTES: usize = 7000;
-/// So many rooms are read first, and four times as many each time that the page has space left.
-const FIRST_ROOMS: usize = 4;
+/// For such a page, so many rooms are read at a time.
+const FEW_ROOMS: usize = 4;
 /// A page takes no further room once it has so many desks, however empty they are.
 const MAX_PAGE_UNITS: u32 = 1000;
 const SPAN_BYTES: usize = 80;
@@ -141,7 +141,7 @@ fn fill_page<'r>(
 ) -> Result<Vec<RoomSchedule<'r>>> {
     let mut shown = Vec::<RoomSchedule>::new();
     let mut bytes = 0;
-    let mut at_a_time = if max_bytes == MAX_PAGE_BYTES { rooms.len() } else { FIRST_ROOMS };
+    let at_a_time = if max_bytes == MAX_PAGE_BYTES { rooms.len() } else { FEW_ROOMS };
     let mut units = 0;
     while shown.len() < rooms.len() && units < MAX_PAGE_UNITS {
         let next = &rooms[shown.len()..];
@@ -162,7 +162,6 @@ fn fill_page<'r>(
                 return Ok(shown);
             }
         }
-        at_a_time *= 4;
     }
     Ok(shown)
 }

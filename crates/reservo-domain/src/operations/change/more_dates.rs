@@ -40,7 +40,7 @@ impl Desk<'_> {
             return Ok(Attempt::Allowed(Decision::unchanged(Changed::nothing(named.clone())).into()));
         }
 
-        let outcome = self.planner_of(&order)?.decide_dates(&draft, &order.dates.each);
+        let outcome = self.planner_of(&order)?.decide_dates(&draft, &order.dates.each)?;
         let outcome = match self.accept(outcome, &order, request.skip_unavailable) {
             Ok(outcome) => outcome,
             Err(refusal) => {

@@ -90,7 +90,7 @@ impl Desk<'_> {
     /// until none fails.
     pub(super) fn decide_moves(&self, drafts: &[Draft], skip_unavailable: bool) -> Result<Vec<Result<Placement>>> {
         let Some(mut stored) = self.planner_for(drafts)? else { return Ok(Vec::new()) };
-        stored.check_work(drafts.iter().map(|draft| draft.interval))?;
+        stored.check_work(drafts.iter().map(|draft| draft.interval), 0)?;
         drafts.iter().try_for_each(|draft| stored.meet(draft.customer))?;
         let mut outcomes: BTreeMap<usize, Result<Placement>> = BTreeMap::new();
         for round in 0.. {
