@@ -63,9 +63,9 @@ fn the_rest_of_a_message_stays() {
 #[test]
 fn printing_an_entry_does_not_show_the_password_that_its_file_has() {
     let home = Home::new();
-    home.run(&["register", "cursor", "--database", "postgres://me:hunter2@localhost/rooms"]).success();
+    home.run(&["register", "cursor", "--database", "postgres://me@localhost/rooms?password=hunter2"]).success();
     let printed = Output::of(home.command(&["register", "cursor", "--print"]).env_remove("RESERVO_DATABASE"));
-    assert_has(printed.success(), "postgres://me:***@localhost/rooms");
+    assert_has(serde_json::from_str::<Value>(&printed.success()).unwrap(), "rooms?password=***\"");
 }
 
 #[test]

@@ -56,7 +56,7 @@ impl Reply {
     }
 
     /// The code of a tool's failure, or `protocol` for a JSON-RPC error. A batch has `too_large` if some
-    /// of its calls were not run.
+    /// of its calls were not run, and else its first.
     pub fn error_code(&self) -> Option<&'static str> {
         self.error_code
     }

@@ -192,6 +192,7 @@ async fn answer_in_turn(steps: Vec<Step>) -> Reply {
             Step::Reply(reply) => reply,
             Step::Nothing | Step::Cancel(_) => continue,
         };
+        error_code = error_code.or(reply.error_code());
         json.push(if json.is_empty() { b'[' } else { b',' });
         reply.write_to(&mut json);
     }

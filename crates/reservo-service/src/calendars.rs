@@ -71,10 +71,12 @@ fn respond(calendar: String, headers: &HeaderMap, ticket: Arc<Ticket>) -> Respon
     let is_unchanged =
         known.map(|known| known.trim().trim_start_matches("W/")).any(|known| known == tag || known == "*");
     let validators = [(ETAG, tag), (CACHE_CONTROL, "private, no-cache".into())];
+    // It was as much work if it is not sent.
+    let body = ticket.send(calendar.into_bytes());
     if is_unchanged {
         return (StatusCode::NOT_MODIFIED, validators).into_response();
     }
-    (validators, [(CONTENT_TYPE, "text/calendar; charset=utf-8")], ticket.send(calendar.into_bytes())).into_response()
+    (validators, [(CONTENT_TYPE, "text/calendar; charset=utf-8")], body).into_response()
 }
 
 /// The active member for whom the link was signed.

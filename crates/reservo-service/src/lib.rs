@@ -37,6 +37,9 @@ use crate::limits::{Members, Strangers};
 use crate::metrics::Metrics;
 use crate::refusal::Refusal;
 
+/// For each member. Together they are fewer than the connections that read, so one is always left for others.
+const RUNNING_CALLS: usize = 2;
+const RUNNING_FEEDS: usize = 1;
 const SETTLING_INTERVAL: Duration = Duration::from_secs(60);
 
 /// A setting that cannot work, or would not be safe.
@@ -93,8 +96,8 @@ pub async fn serve(listener: TcpListener, mut backend: Backend, mut options: Opt
     });
     let settling = tokio::spawn(keep_settling(backend.clone()));
     let service = Arc::new(Service {
-        members: Members::new(rate),
-        feeds: Members::new(rate),
+        members: Members::new(rate, RUNNING_CALLS),
+        feeds: Members::new(rate, RUNNING_FEEDS),
         strangers: Strangers::new(),
         server: Arc::new(reservo_tools::server()),
         last_check: health::LastCheck::default(),

@@ -100,7 +100,7 @@ impl Service {
         let looking_up = self.look_up(find);
         let found = match ticket {
             Some(_) => looking_up.await?,
-            None => self.strangers.in_turn(visit.count_as_stranger(&self.strangers).is_ok(), looking_up).await?,
+            None => self.strangers.in_turn(visit.address, looking_up).await?,
         };
         let owner = found.as_ref().ok().map(|(member, _)| member);
         let is_same_owner = owner == last_owner.as_ref();

@@ -1,7 +1,7 @@
 //! One request from its arrival to its line in the log. Nothing that the caller typed gets into that line.
 
 use std::net::IpAddr;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use axum::extract::{Request, State};
@@ -13,7 +13,7 @@ use reservo_operations::Ended;
 use reservo_store::Rows;
 
 use crate::Shared;
-use crate::limits::{Strangers, locked};
+use crate::limits::locked;
 use crate::metrics::Metrics;
 use crate::refusal::Refusal;
 
@@ -42,9 +42,8 @@ pub(crate) struct Peer(pub IpAddr);
 pub(crate) struct Visit {
     pub arrival: Instant,
     route: &'static str,
-    address: IpAddr,
+    pub address: IpAddr,
     metrics: Option<Arc<Metrics>>,
-    counted_as_stranger: OnceLock<Result<(), Refusal>>,
     facts: Mutex<Facts>,
 }
 
@@ -74,7 +73,7 @@ pub(crate) async fn observe(State(service): Shared, mut request: Request, next: 
     if !is_members
         && !is_outage
         && visit.route != "/health"
-        && let Err(refusal) = visit.count_as_stranger(&service.strangers)
+        && let Err(refusal) = service.strangers.count(visit.address)
     {
         response = refusal.clone().into_response();
         // The log keeps the cause of a refused sign-in.
@@ -100,19 +99,7 @@ impl Visit {
             |route: &&str| path.strip_prefix(route).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
         let route =
             ["/mcp", "/calendar", "/health", "/.well-known", "/"].into_iter().find(starts_it).unwrap_or("other");
-        Self {
-            arrival: Instant::now(),
-            route,
-            address: forwarded.unwrap_or(peer),
-            metrics,
-            counted_as_stranger: OnceLock::new(),
-            facts: Mutex::default(),
-        }
-    }
-
-    /// Counts the request against its address, once, and says whether that is within its limit.
-    pub(crate) fn count_as_stranger(&self, strangers: &Strangers) -> Result<(), Refusal> {
-        self.counted_as_stranger.get_or_init(|| strangers.count(self.address)).clone()
+        Self { arrival: Instant::now(), route, address: forwarded.unwrap_or(peer), metrics, facts: Mutex::default() }
     }
 
     /// Whom the provider vouches for, who may be no member.
@@ -152,7 +139,9 @@ impl Visit {
         let mut facts = locked(&self.facts);
         if facts.error.is_none() && error.is_some() {
             facts.error = error;
-            self.metrics.iter().zip(facts.tool).for_each(|(metrics, tool)| metrics.count_call(tool, error));
+            // In a batch, it is not known which tool that was.
+            let tool = facts.tool.filter(|_| facts.requests == 1);
+            self.metrics.iter().zip(tool).for_each(|(metrics, tool)| metrics.count_call(tool, error));
         }
     }
 

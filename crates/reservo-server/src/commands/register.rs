@@ -30,11 +30,7 @@ pub(super) fn run(options: &Register, settings: &Settings) -> anyhow::Result<()>
     };
     let path = file.path.display();
     if options.print {
-        let mut entry = file.preview(&registration)?;
-        // A password that the file had, and that was not given again, is not shown.
-        if settings.named_database().is_none() {
-            entry = redact(&entry);
-        }
+        let entry = file.preview(&without_kept_password(&registration, settings))?;
         tell(format_args!("This belongs in {path}:"));
         writeln!(std::io::stdout(), "{}", entry.trim())?;
         describe(&registration);
@@ -49,6 +45,17 @@ pub(super) fn run(options: &Register, settings: &Settings) -> anyhow::Result<()>
     describe(&registration);
     tell("Restart the host. `reservo-server doctor` checks the entry.");
     Ok(())
+}
+
+/// A password that the file had, and that was not given again, is not shown.
+fn without_kept_password(registration: &Registration, settings: &Settings) -> Registration {
+    match registration {
+        Registration::Local(launch) if launch.holds_password() && settings.named_database().is_none() => {
+            tell("The entry's password is shown as ***. Put it back if you copy this.");
+            Registration::Local(launch.with_setting("database", launch.setting("database").map(redact).as_deref()))
+        }
+        other => other.clone(),
+    }
 }
 
 fn describe(registration: &Registration) {

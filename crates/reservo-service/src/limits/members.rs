@@ -16,9 +16,7 @@ use crate::refusal::{Excess, Refusal};
 
 const BURST: Duration = Duration::from_secs(5);
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
-/// Of one member's requests, so many may be open, and so many of those may use the database at once.
 const MAX_OPEN: usize = 512;
-const MAX_RUNNING: usize = 2;
 /// A little longer than those that run may wait for the database, so that an outage is reported as one.
 const TURN_WAIT: Duration = Duration::from_secs(6);
 /// For the bodies of a member's open requests, and the replies that they have not read.
@@ -34,6 +32,8 @@ const DAILY_ROWS_BY_RATE: u32 = 500;
 
 pub(crate) struct Members {
     calls_per_second: u32,
+    /// So many of one member's open requests may use the database at once.
+    max_running: usize,
     /// It has an entry for each member who has signed in, so the venue bounds it.
     shares: Mutex<HashMap<Email, Arc<Share>>>,
 }
@@ -57,8 +57,8 @@ pub(crate) struct Ticket {
 }
 
 impl Members {
-    pub(crate) fn new(calls_per_second: u32) -> Self {
-        Self { calls_per_second, shares: Mutex::default() }
+    pub(crate) fn new(calls_per_second: u32, max_running: usize) -> Self {
+        Self { calls_per_second, max_running, shares: Mutex::default() }
     }
 
     /// Lets a request in, and counts it as one call.
@@ -77,7 +77,7 @@ impl Members {
             written_rows: Allowance::new(DAY / DAILY_ROWS_BY_RATE / rate, DAY, now).into(),
             held_bytes: 0.into(),
             open: Arc::new(Semaphore::new(MAX_OPEN)),
-            running: Semaphore::new(MAX_RUNNING),
+            running: Semaphore::new(self.max_running),
             writing: tokio::sync::Mutex::default(),
         })
     }
@@ -186,7 +186,7 @@ mod tests {
     #[test]
     fn a_days_writes_run_out_and_come_back_slowly() {
         let member = Email::parse("ada@example.org").expect("an address");
-        let ticket = Members::new(100).admit(&member).expect("a first request");
+        let ticket = Members::new(100, 1).admit(&member).expect("a first request");
         ticket.count_rows(Rows { read: 1_000_000, written: 49_999 });
         assert!(ticket.check_daily_writes().is_ok());
         ticket.count_rows(Rows { read: 0, written: 1001 });

@@ -1,6 +1,6 @@
 //! What those who have not signed in may ask of the service.
 //!
-//! A valid token is never refused for what others at its address have sent, as a whole office may share one.
+//! A valid token gets no 429 for what others at its address have sent, as a whole office may share one.
 
 use std::net::{IpAddr, Ipv6Addr};
 use std::sync::Mutex;
@@ -16,7 +16,11 @@ use crate::refusal::{Excess, Refusal};
 
 const TIME_FOR_A_REQUEST: Duration = Duration::from_millis(50);
 const BURST: Duration = Duration::from_secs(10);
+/// An address with fewer requests left than this counts as past its limit, as a flood is never far from it.
+const MARGIN: u32 = 20;
 const REMEMBERED: usize = 10_000;
+/// Lookups that wait together share a transaction, so after a restart many members sign in at once.
+const MAX_LOOK_UPS: usize = 16;
 const TURN_WAIT: Duration = Duration::from_secs(5);
 
 pub(crate) struct Strangers {
@@ -32,17 +36,13 @@ impl Strangers {
         Self {
             by_address: LruCache::new(REMEMBERED).into(),
             owners: LruCache::new(REMEMBERED).into(),
-            look_ups: [Semaphore::new(1), Semaphore::new(1)],
+            look_ups: [Semaphore::new(1), Semaphore::new(MAX_LOOK_UPS)],
         }
     }
 
     /// Counts a request that no member answers for.
     pub(crate) fn count(&self, address: IpAddr) -> Result<(), Refusal> {
-        // With IPv6, one subscriber has all addresses that share their first half.
-        let network = match address.to_canonical() {
-            IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
-            address => address,
-        };
+        let network = network_of(address);
         let now = Instant::now();
         let mut by_address = locked(&self.by_address);
         let mut allowance = by_address.remove(&network).unwrap_or(Allowance::new(TIME_FOR_A_REQUEST, BURST, now));
@@ -63,14 +63,24 @@ impl Strangers {
         };
     }
 
-    /// Unknown secrets are looked up one at a time, so that a flood of them leaves the database to the members.
+    /// Unknown secrets are looked up one at a time if they come in a flood, which leaves the database to the members.
     pub(crate) async fn in_turn<T>(
         &self,
-        is_within_limit: bool,
+        from: IpAddr,
         look_up: impl Future<Output = Result<T, Refusal>>,
     ) -> Result<T, Refusal> {
+        let has_room = |allowance: &Allowance| allowance.check(MARGIN, Instant::now()).is_ok();
+        let is_within_limit = locked(&self.by_address).peek(&network_of(from)).is_none_or(has_room);
         let turn = tokio::time::timeout(TURN_WAIT, self.look_ups[usize::from(is_within_limit)].acquire()).await;
         let _turn = turn.map_err(|_| Refusal::Unavailable("earlier sign-ins are still waiting".into()))?;
         look_up.await
+    }
+}
+
+/// With IPv6, one subscriber has all addresses that share their first half.
+fn network_of(address: IpAddr) -> IpAddr {
+    match address.to_canonical() {
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+        address => address,
     }
 }
