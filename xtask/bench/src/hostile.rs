@@ -12,7 +12,8 @@ use crate::stdio::{Exchange, tool_request};
 use crate::table::{Table, percentile};
 
 /// Long enough to spend what a member has saved up, and to go on at the limit.
-const SCENE_TIME: Duration = Duration::from_secs(15);
+const SCENE_TIME: Duration = Duration::from_secs(10);
+const ROUNDS: usize = 3;
 const DESKS: usize = 1000;
 /// The others send a quote and a booking this often, each in turn.
 const PACE: Duration = Duration::from_millis(10);
@@ -30,15 +31,17 @@ enum Conduct {
     LeavesUnread(Vec<u8>),
     HangsUp(Vec<u8>),
     BooksAndCancels(Value),
-    FetchesFeed,
+    FetchesFeedAnd(Vec<u8>),
     HasNoToken,
 }
 
 pub(crate) fn run(postgres: Option<&str>, scratch: &Path) -> Result<()> {
     let in_file = crowded_venue(scratch)?;
-    let on_server = postgres.map(|url| in_file.copy_to(url)).transpose()?;
+    // The copy is made only when it is needed, so that PostgreSQL is not tidying it up while SQLite is timed.
+    let untouched = in_file.beside();
+    in_file.run(&["backup", &untouched.database])?;
     play("SQLite", &in_file)?;
-    on_server.map_or(Ok(()), |dataset| play("PostgreSQL", &dataset))
+    postgres.map_or(Ok(()), |url| play("PostgreSQL", &untouched.copy_to(url)?))
 }
 
 /// Each of the desks in `full` is booked on each of the next 31 days.
@@ -80,7 +83,7 @@ fn scenes(dataset: &Dataset) -> Vec<Scene> {
         scene("Series in a full room", 16, Conduct::Loops(vec![book("full", 1, 19), book("full", 500, 2)])),
         scene("Booking and cancelling 1,000 desks", 4, Conduct::BooksAndCancels(wish("hall", DESKS / 2, 2))),
         scene("Booking and cancelling 360 dates", 4, Conduct::BooksAndCancels(wish("hall", 1, 360))),
-        scene("A full room's calendar", 16, Conduct::FetchesFeed),
+        scene("A full room's calendar, and searches", 16, Conduct::FetchesFeedAnd(search(60, "22:00-23:00"))),
         scene(
             "Bodies of 1 MiB",
             64,
@@ -96,7 +99,7 @@ fn play(database: &str, dataset: &Dataset) -> Result<()> {
     let mut table = Table::new(&format!("{database}, beside one member's"), columns);
     let service = Service::start(dataset, &[])?;
     let (others, _) = service.members.split_at_checked(2 * OTHERS).context("too few members")?;
-    for (number, scene) in scenes.iter().enumerate() {
+    for (number, scene) in scenes.iter().cycle().take(ROUNDS * scenes.len()).enumerate() {
         // Each scene has a member of its own, who has saved up and has no quota.
         let member = format!("email={}", email(dataset.members + number));
         dataset.run(&["call", "save_member", &member, "tier=visitor"])?;
@@ -182,9 +185,11 @@ impl Conduct {
                 let cancel = json!({ "booking_id": id, "scope": "all", "accept_fee": true });
                 insist(client, "cancel_booking", &cancel, started).map(drop)
             }
-            Self::FetchesFeed => {
+            Self::FetchesFeedAnd(body) => {
                 let account = insist(client, "get_account", &json!({ "room": "full" }), started)?;
-                client.get(account["room_calendar_url"].as_str().context("no link")?).map(drop)
+                client.send(&format!("GET {}", account["room_calendar_url"].as_str().context("no link")?), b"")?;
+                client.receive()?;
+                client.send("POST /mcp", body).and_then(|()| client.receive().map(drop))
             }
         }
     }
