@@ -74,6 +74,8 @@ impl Dataset {
         };
         let mut source = venue_file(rooms, !matches!(size, Size::ForPeers { every_rule: false }));
         if let Size::Crowded { desks } = size {
+            // The ordinary members book in every scene.
+            source = source.replace("[tiers.member]\n", "[tiers.member]\nmax_upcoming = 10000\n");
             source.extend(
                 ["full", "hall"].map(|id| format!("[rooms.{id}]\ncapacity = 1\nhourly_rate = 3\ncount = {desks}\n")),
             );
