@@ -109,12 +109,16 @@ impl Dates {
     }
 
     pub(crate) fn intervals(&self) -> impl Iterator<Item = Interval> {
-        self.each.iter().filter_map(|(_, occurrence)| occurrence.as_ref().ok().copied())
+        intervals_of(&self.each)
     }
 
     pub(crate) fn span(&self) -> Interval {
         self.intervals().reduce(Interval::spanning).unwrap_or(self.first)
     }
+}
+
+fn intervals_of(dates: &[(Date, Occurrence)]) -> impl Iterator<Item = Interval> {
+    dates.iter().filter_map(|(_, occurrence)| occurrence.as_ref().ok().copied())
 }
 
 /// Which dates can be had, and which cannot.
@@ -137,8 +141,7 @@ impl Outcome {
 impl Planner<'_> {
     /// Decides the draft on each date in order, each against those before it, unless that is too much work.
     pub(crate) fn decide_dates(&mut self, draft: &Draft, dates: &[(Date, Occurrence)]) -> Result<Outcome> {
-        let times = dates.iter().filter_map(|(_, occurrence)| occurrence.as_ref().ok().copied());
-        self.check_work(times, dates.len() * draft.units_needed())?;
+        self.check_work(intervals_of(dates), dates.len() * draft.units_needed())?;
         let mut outcome = Outcome::default();
         for (index, (_, occurrence)) in dates.iter().enumerate() {
             let draft = match occurrence {

@@ -27,8 +27,9 @@ pub(crate) struct Strangers {
     by_address: Mutex<LruCache<IpAddr, Allowance>>,
     /// The hash of each secret that was valid when it was last seen. It says whose share to charge, and proves nothing.
     owners: Mutex<LruCache<String, Email>>,
-    /// One queue for the addresses that are past their limit, and one for the others.
-    look_ups: [Semaphore; 2],
+    look_ups: Semaphore,
+    /// Takes the place of `look_ups` for the addresses that are past their limit.
+    flood_look_ups: Semaphore,
 }
 
 impl Strangers {
@@ -36,7 +37,8 @@ impl Strangers {
         Self {
             by_address: LruCache::new(REMEMBERED).into(),
             owners: LruCache::new(REMEMBERED).into(),
-            look_ups: [Semaphore::new(1), Semaphore::new(MAX_LOOK_UPS)],
+            look_ups: Semaphore::new(MAX_LOOK_UPS),
+            flood_look_ups: Semaphore::new(1),
         }
     }
 
@@ -71,7 +73,8 @@ impl Strangers {
     ) -> Result<T, Refusal> {
         let has_room = |allowance: &Allowance| allowance.check(MARGIN, Instant::now()).is_ok();
         let is_within_limit = locked(&self.by_address).peek(&network_of(from)).is_none_or(has_room);
-        let turn = tokio::time::timeout(TURN_WAIT, self.look_ups[usize::from(is_within_limit)].acquire()).await;
+        let queue = if is_within_limit { &self.look_ups } else { &self.flood_look_ups };
+        let turn = tokio::time::timeout(TURN_WAIT, queue.acquire()).await;
         let _turn = turn.map_err(|_| Refusal::Unavailable("earlier sign-ins are still waiting".into()))?;
         look_up.await
     }
