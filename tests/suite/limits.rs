@@ -1,7 +1,6 @@
 //! What one caller of the shared service may use, and that the others do not notice.
 
 use std::io::{Read, Write};
-use std::net::TcpStream;
 use std::time::{Duration, Instant};
 
 use reservo_store::{Access, Database, Executor, Location, StoreError};
@@ -65,12 +64,8 @@ fn hanging_up_saves_no_cost_and_a_feed_costs_its_member_nothing() {
     let bob = home.invite(BOB, "member");
     let service = Service::start(&home, &["--rate-limit", "1"]);
     let body = Host::tool_line(1, "book_room", series(360));
-    let head = format!(
-        "host: localhost\r\nauthorization: Bearer {ada}\r\ncontent-type: application/json\r\n\
-         mcp-protocol-version: 2026-07-28\r\nmcp-method: tools/call\r\nmcp-name: book_room"
-    );
-    let mut stream = TcpStream::connect(service.url.trim_start_matches("http://")).unwrap();
-    write!(stream, "POST /mcp HTTP/1.1\r\n{head}\r\ncontent-length: {}\r\n\r\n{body}", body.len()).unwrap();
+    let stateless = [("mcp-protocol-version", "2026-07-28"), ("mcp-method", "tools/call"), ("mcp-name", "book_room")];
+    let stream = service.send_raw(&(Service::post_head(&ada, &stateless, body.len()) + &body));
     std::thread::sleep(Duration::from_millis(30));
     drop(stream);
     // Whether the call had begun is a matter of timing. It is paid for exactly if it had.
@@ -98,14 +93,6 @@ fn a_batch_ends_at_its_bytes_and_runs_nothing_after_that() {
     assert_eq!(home.call("list_bookings", json!({}))["bookings"], json!([]));
 }
 
-fn begin_post(service: &Service, token: &str, length: usize) -> TcpStream {
-    let mut stream = TcpStream::connect(service.url.trim_start_matches("http://")).unwrap();
-    let head = format!("host: localhost\r\nauthorization: Bearer {token}\r\ncontent-type: application/json");
-    write!(stream, "POST /mcp HTTP/1.1\r\n{head}\r\nexpect: 100-continue\r\ncontent-length: {length}\r\n\r\n").unwrap();
-    stream.read_exact(&mut [0; "HTTP/1.1 100 Continue\r\n\r\n".len()]).unwrap();
-    stream
-}
-
 #[test]
 fn replies_that_are_not_read_count_until_their_connection_ends() {
     let home = Home::new();
@@ -113,14 +100,9 @@ fn replies_that_are_not_read_count_until_their_connection_ends() {
     let bob = home.invite(BOB, "member");
     let service = Service::start(&home, &["--rate-limit", "1000000"]);
     let body = batch(&read_page(), 30);
-    let head = format!("host: localhost\r\nauthorization: Bearer {ada}\r\ncontent-type: application/json");
     // The system's buffers take the first few replies on each connection.
-    let requests = format!("POST /mcp HTTP/1.1\r\n{head}\r\ncontent-length: {}\r\n\r\n{body}", body.len()).repeat(12);
-    let leave_unread = |_| {
-        let mut stream = TcpStream::connect(service.url.trim_start_matches("http://")).unwrap();
-        stream.write_all(requests.as_bytes()).map(|()| stream).unwrap()
-    };
-    let unread: Vec<_> = (0..6).map(leave_unread).collect();
+    let requests = (Service::post_head(&ada, &[], body.len()) + &body).repeat(12);
+    let unread: Vec<_> = (0..6).map(|_| service.send_raw(&requests)).collect();
     let next_with = |status| {
         let pings = (0..400).map(|_| ping(&service, &ada, &[]));
         pings.inspect(|_| std::thread::sleep(Duration::from_millis(50))).find(|it| it.status == status).unwrap()
@@ -137,17 +119,13 @@ fn a_token_that_is_revoked_while_its_request_is_open_books_nothing() {
     let ada = home.invite(ADA, "member");
     let service = Service::start(&home, &[]);
     let body = batch(&Service::tool_line("book_room", series(1)), 2);
-    let mut stream = begin_post(&service, &ada, body.len());
+    let mut stream = service.begin_post(&ada, body.len());
+    stream.read_exact(&mut [0; "HTTP/1.1 100 Continue\r\n\r\n".len()]).unwrap();
     home.run(&["token", "revoke", ADA]).success();
     std::thread::sleep(Duration::from_millis(60));
     stream.write_all(body.as_bytes()).unwrap();
-    let mut answer = Vec::new();
-    while !answer.ends_with(b"}}]") {
-        let mut byte = [0];
-        stream.read_exact(&mut byte).unwrap();
-        answer.extend(byte);
-    }
-    assert_eq!(String::from_utf8(answer).unwrap().matches("revoked").count(), 2);
+    let answer = std::io::read_to_string(stream).unwrap();
+    assert_eq!(answer.matches("revoked").count(), 2);
     assert_has(service.next_log_line(), "unknown_token");
     assert_eq!(home.call("list_bookings", json!({}))["bookings"], json!([]));
 }

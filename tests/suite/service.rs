@@ -203,16 +203,6 @@ fn a_members_calendar_of_a_room_shows_when_it_is_taken_and_not_why() {
     assert_eq!((lines(&nook, "SUMMARY:").len(), hour("DTEND:") - hour("DTSTART:")), (1, 1));
 }
 
-/// Sends the head of a POST, which promises a body of this length.
-fn begin_post(service: &Service, token: &str, length: usize) -> TcpStream {
-    let mut stream = TcpStream::connect(service.url.trim_start_matches("http://")).unwrap();
-    let head = format!(
-        "POST /mcp HTTP/1.1\r\nhost: localhost\r\nauthorization: Bearer {token}\r\ncontent-type: application/json\r\n"
-    );
-    write!(stream, "{head}expect: 100-continue\r\nconnection: close\r\ncontent-length: {length}\r\n\r\n").unwrap();
-    stream
-}
-
 fn rest_of(mut stream: TcpStream) -> String {
     let mut rest = String::new();
     stream.read_to_string(&mut rest).unwrap();
@@ -223,8 +213,8 @@ fn rest_of(mut stream: TcpStream) -> String {
 fn a_body_that_is_too_long_or_too_slow_is_refused() {
     let home = Home::new();
     let (token, service) = (home.invite(ADA, "member"), Service::start(&home, &[]));
-    assert_has(rest_of(begin_post(&service, &token, (1 << 20) + 1)), "413 Payload Too Large");
-    assert_has(rest_of(begin_post(&service, &token, 10)), "408 Request Timeout");
+    assert_has(rest_of(service.begin_post(&token, (1 << 20) + 1)), "413 Payload Too Large");
+    assert_has(rest_of(service.begin_post(&token, 10)), "408 Request Timeout");
 }
 
 #[cfg(unix)]
@@ -233,7 +223,7 @@ fn sigterm_lets_a_call_in_flight_finish() {
     let home = Home::new();
     let (token, mut service) = (home.invite(ADA, "member"), Service::start(&home, &[]));
     let line = Service::tool_line("book_room", focus(json!({})));
-    let mut stream = begin_post(&service, &token, line.len());
+    let mut stream = service.begin_post(&token, line.len());
     stream.read_exact(&mut [0; "HTTP/1.1 100 Continue\r\n\r\n".len()]).unwrap();
     rustix::process::kill_process(rustix::process::Pid::from_child(&service.child), rustix::process::Signal::TERM)
         .unwrap();
@@ -248,11 +238,7 @@ fn sigterm_lets_a_call_in_flight_finish() {
 fn whoever_hoards_every_connection_shuts_nobody_out() {
     let home = Home::new();
     let (token, service) = (home.invite(ADA, "member"), Service::start(&home, &[]));
-    let hoard = |_| {
-        let mut stream = TcpStream::connect(service.url.trim_start_matches("http://")).unwrap();
-        stream.write_all(b"POST /mcp HTTP/1.1\r\n").map(|()| stream).unwrap()
-    };
-    let hoarded: Vec<_> = (0..2048).map(hoard).collect();
+    let hoarded: Vec<_> = (0..2048).map(|_| service.send_raw("POST /mcp HTTP/1.1\r\n")).collect();
     assert_eq!(list_rooms(&service, &token).status, 200);
     assert_eq!(hoarded.into_iter().next().unwrap().read(&mut [0]).unwrap_or(0), 0);
 }

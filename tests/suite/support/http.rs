@@ -1,6 +1,7 @@
 //! The real binary as a shared service on loopback.
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpStream;
 use std::process::{Child, Command, Stdio};
 use std::sync::{Mutex, mpsc};
 use std::time::Duration;
@@ -85,6 +86,25 @@ impl Service {
 
     pub fn post(&self, token: &str, headers: &[(&str, &str)], body: &str) -> Answer {
         self.try_post(token, headers, body).unwrap()
+    }
+
+    /// Opens a connection of its own, and sends this text on it.
+    pub fn send_raw(&self, text: &str) -> TcpStream {
+        let mut stream = TcpStream::connect(self.url.trim_start_matches("http://")).unwrap();
+        stream.write_all(text.as_bytes()).unwrap();
+        stream
+    }
+
+    /// The head of a POST, which promises a body of this length.
+    pub fn post_head(token: &str, headers: &[(&str, &str)], length: usize) -> String {
+        let more: String = headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
+        let usual = format!("host: localhost\r\nauthorization: Bearer {token}\r\ncontent-type: application/json");
+        format!("POST /mcp HTTP/1.1\r\n{usual}\r\n{more}content-length: {length}\r\n\r\n")
+    }
+
+    /// Sends only the head, and asks to be told when the body is wanted. The answer ends the connection.
+    pub fn begin_post(&self, token: &str, length: usize) -> TcpStream {
+        self.send_raw(&Self::post_head(token, &[("expect", "100-continue"), ("connection", "close")], length))
     }
 
     /// A request of the handshake era.
