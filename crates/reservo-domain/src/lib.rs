@@ -56,4 +56,7 @@ pub use planning::{Found, MAX_BLOCK_MINUTES};
 pub use pricing::{Agreement, ListPrice, PaidExtra, Price, SetPrice, Size};
 pub use text::{MAX_TEXT_CHARS, one_line};
 pub use time::{Interval, LocalTime, Moment, Month, Rule, TimeProblem, Weekly, Zone, ZoneRules};
-pub use venue::{Extra, MAX_BOOKING_MINUTES, Package, Per, RefundStep, Room, Terms, Tier, Unit, Venue, VenueError};
+pub use venue::{
+    Accounting, DateOrder, Extra, MAX_BOOKING_MINUTES, Package, Per, RefundStep, Room, Terms, Tier, Unit, Venue,
+    VenueError,
+};

@@ -1,5 +1,6 @@
 //! A venue's rooms, tiers, hours and prices.
 
+mod accounting;
 mod extra;
 mod file;
 mod room;
@@ -13,6 +14,7 @@ pub use file::VenueError;
 use jiff::civil::Date;
 pub use terms::{RefundStep, Terms};
 
+pub use accounting::{Accounting, DateOrder};
 pub use extra::{Extra, Per};
 pub use room::{MAX_BOOKING_MINUTES, Package, Room, Unit};
 pub use tier::Tier;
@@ -44,6 +46,7 @@ pub struct Venue {
     room_index: HashMap<String, usize>,
     longest_buffer_minutes: u32,
     extras: Vec<Extra>,
+    accounting: Accounting,
 }
 
 impl Venue {
@@ -152,6 +155,11 @@ impl Venue {
     /// Its extras, in the file's order.
     pub fn extras(&self) -> &[Extra] {
         &self.extras
+    }
+
+    /// What its accountant's program needs to know.
+    pub fn accounting(&self) -> &Accounting {
+        &self.accounting
     }
 
     /// The room with this id or name, in any letter case.

@@ -34,6 +34,10 @@ pub struct Room {
     pub packages: Vec<Package>,
     /// How many included minutes one minute here uses.
     pub included_weight: Hundredths,
+    /// By tier id, how many bookings of it a member has for nothing in each month.
+    pub free_uses: Vec<(TierId, u32)>,
+    /// What is billed beside a booking, without tax, until it is returned.
+    pub deposit: Money,
     /// What it is equipped with, such as `screen`.
     pub amenities: Vec<String>,
     /// How long a booking must be at least.

@@ -1,4 +1,6 @@
-use crate::{Hundredths, Terms, TierId};
+use jiff::civil::Date;
+
+use crate::{Hundredths, Money, Terms, TierId};
 
 /// A kind of membership.
 #[derive(Clone, Debug)]
@@ -16,8 +18,17 @@ pub struct Tier {
     pub max_upcoming: u32,
     /// The allowance: how many minutes of room time are free in each calendar month.
     pub included_minutes: u32,
+    /// What a whole month of it costs, if anything.
+    pub monthly_fee: Option<Money>,
     /// The terms that its new bookings get.
     pub terms: Terms,
     /// Those terms in words, written once because every quote repeats them.
     pub policy: String,
+}
+
+impl Tier {
+    /// What a whole month of it costs, at the price that holds on this day.
+    pub fn monthly_fee_on(&self, _: Date) -> Money {
+        self.monthly_fee.unwrap_or_default()
+    }
 }

@@ -1,5 +1,6 @@
 //! Reads everything in a venue file but its rooms.
 
+mod accounting;
 mod diff;
 mod node;
 mod rooms;
@@ -13,9 +14,9 @@ use self::node::{Fields, Node, Result, parse_document};
 use self::rooms::Setting;
 use crate::time::DailyHours;
 use crate::time::parse_days;
-use crate::{Currency, Extra, Hundredths, Per, RefundStep, Tax, Terms, Tier, Venue, Weekly, Zone, text};
+use crate::{Currency, Extra, Hundredths, Money, Per, RefundStep, Tax, Terms, Tier, Venue, Weekly, Zone, text};
 
-const VENUE_KEYS: [&str; 17] = [
+const VENUE_KEYS: [&str; 18] = [
     "name",
     "timezone",
     "currency",
@@ -33,6 +34,7 @@ const VENUE_KEYS: [&str; 17] = [
     "tiers",
     "rooms",
     "extras",
+    "accounting",
 ];
 const HOURS_PER_YEAR: u32 = 366 * 24;
 
@@ -45,7 +47,7 @@ pub(super) fn venue(source: &str) -> Result<Venue> {
     let currency = Currency::from_code(&currency.scalar())
         .ok_or_else(|| currency.must_be("an ISO 4217 code such as \"EUR\", \"USD\" or \"JPY\""))?;
     let slot_minutes = top.optional("slot_minutes", slot_minutes)?.unwrap_or(15);
-    let tiers = tiers(&top)?;
+    let tiers = tiers(&top, currency)?;
     let tier_ids: Vec<&str> = tiers.iter().map(|tier| &*tier.id).collect();
     let default_tier = match top.optional("default_tier", |node| node.one_of("tier", &tier_ids))? {
         None if tiers.len() > 1 => return Err(root.mistake("has several tiers, so it needs `default_tier`")),
@@ -77,6 +79,7 @@ pub(super) fn venue(source: &str) -> Result<Venue> {
         guest_tier: top.optional("guest_tier", |node| node.one_of("tier", &tier_ids))?.unwrap_or(default_tier),
         longest_buffer_minutes: rooms.iter().map(|room| room.buffer_minutes).max().unwrap_or(0),
         extras: top.optional("extras", |node| extras(node, currency))?.unwrap_or_default(),
+        accounting: top.optional("accounting", accounting::accounting)?.unwrap_or_default(),
         tiers,
         rooms,
         room_index,
@@ -173,7 +176,7 @@ fn cancellation(top: &Fields) -> Result<Terms> {
     })
 }
 
-fn tiers(top: &Fields) -> Result<Vec<Tier>> {
+fn tiers(top: &Fields, currency: Currency) -> Result<Vec<Tier>> {
     let terms = cancellation(top)?;
     let plain = Tier {
         id: "basic".into(),
@@ -182,12 +185,20 @@ fn tiers(top: &Fields) -> Result<Vec<Tier>> {
         max_minutes_per_week: None,
         max_upcoming: 1000,
         included_minutes: 0,
+        monthly_fee: None,
         policy: terms.to_string(),
         terms,
     };
     let read = |(id, node): &(&str, Node)| {
-        let keys =
-            ["discount_percent", "horizon_days", "max_hours_per_week", "max_upcoming", "included_hours", "refunds"];
+        let keys = [
+            "discount_percent",
+            "horizon_days",
+            "max_hours_per_week",
+            "max_upcoming",
+            "included_hours",
+            "monthly_fee",
+            "refunds",
+        ];
         let fields = node.fields(&keys)?;
         let steps = fields.optional("refunds", refund_steps)?.unwrap_or_else(|| plain.terms.steps.clone());
         let terms = Terms { steps, ..plain.terms };
@@ -200,6 +211,7 @@ fn tiers(top: &Fields) -> Result<Vec<Tier>> {
                 .optional("max_upcoming", |node| node.whole(1..=1_000_000))?
                 .unwrap_or(plain.max_upcoming),
             included_minutes: fields.optional("included_hours", |node| node.hours(1_000_000))?.unwrap_or(0),
+            monthly_fee: fields.optional("monthly_fee", |node| node.money(currency))?.filter(|fee| *fee > Money::ZERO),
             policy: terms.to_string(),
             terms,
         })

@@ -10,13 +10,15 @@ use crate::{Currency, Hundredths, Money, Package, Room, RoomId, TierId, Unit, te
 
 const MAX_ROOMS: usize = 2000;
 const MAX_UNITS: u32 = 10_000;
-const ROOM_KEYS: [&str; 15] = [
+const ROOM_KEYS: [&str; 17] = [
     "name",
     "capacity",
     "hourly_rate",
     "tier_rates",
     "packages",
     "included_weight",
+    "free_uses",
+    "deposit",
     "amenities",
     "min_minutes",
     "max_minutes",
@@ -72,6 +74,7 @@ fn room(id: &str, node: &Node, setting: &Setting) -> Result<Room> {
     let tier_id =
         |node: &Node, name: &str| Ok(TierId::from(setting.tier_ids[node.index_of(name, "tier", setting.tier_ids)?]));
     let tier_rate = |(tier, rate): &(&str, Node)| Ok((tier_id(rate, tier)?, rate.money(setting.currency)?));
+    let free_uses = |(tier, uses): &(&str, Node)| Ok((tier_id(uses, tier)?, uses.whole(1..=1000)?));
 
     let packages = fields.optional("packages", |node| node.each(20, |it| package(it, setting.currency)))?;
     let packages = packages.unwrap_or_default();
@@ -92,6 +95,9 @@ fn room(id: &str, node: &Node, setting: &Setting) -> Result<Room> {
             .unwrap_or_default(),
         packages,
         included_weight: fields.optional("included_weight", |node| node.hundredths(100))?.unwrap_or(Hundredths(100)),
+        free_uses: (fields.optional("free_uses", |node| node.named_entries(100)?.iter().map(free_uses).collect())?)
+            .unwrap_or_default(),
+        deposit: fields.optional("deposit", |node| node.money(setting.currency))?.unwrap_or_default(),
         amenities: fields.optional("amenities", |node| node.each(50, |it| it.text(64)))?.unwrap_or_default(),
         min_minutes,
         max_minutes: whole("max_minutes", shortest..=MAX_BOOKING_MINUTES)?.unwrap_or(MAX_BOOKING_MINUTES),
