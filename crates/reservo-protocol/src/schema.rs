@@ -4,7 +4,10 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
+use crate::Audience;
+
 /// Marks an input field that only a privileged audience is shown: `#[schemars(extend("restricted" = true))]`.
+/// With `"trusted"` in place of `true`, a trusted audience is shown it too.
 const RESTRICTED: &str = "restricted";
 
 pub(crate) fn input<T: JsonSchema>() -> Map<String, Value> {
@@ -17,12 +20,12 @@ pub(crate) fn output<T: JsonSchema>() -> Map<String, Value> {
     derive::<T>(SchemaSettings::draft2020_12().for_serialize())
 }
 
-/// Removes the marks from an input schema, and the marked fields too unless the audience is privileged.
-pub(crate) fn apply_restrictions(schema: &mut Map<String, Value>, privileged: bool) {
+/// Removes the marks from an input schema, and the marked fields too unless they are for this audience.
+pub(crate) fn apply_restrictions(schema: &mut Map<String, Value>, audience: Audience) {
     if let Some(Value::Object(properties)) = schema.get_mut("properties") {
         properties.retain(|_, property| {
             let restricted = property.as_object_mut().and_then(|property| property.shift_remove(RESTRICTED));
-            privileged || restricted.is_none()
+            restricted.is_none_or(|mark| audience.privileged || (audience.trusted && mark == "trusted"))
         });
     }
 }

@@ -17,6 +17,8 @@ impl<T: Clone + Send + Sync + 'static> Context for T {}
 pub struct Audience {
     /// Restricted tools and arguments are listed too.
     pub privileged: bool,
+    /// Arguments that are marked for trusted callers are listed too. A privileged audience is trusted anyway.
+    pub trusted: bool,
     /// Only read-only tools are listed.
     pub read_only: bool,
 }
@@ -54,7 +56,7 @@ pub struct Server<C> {
     pub(crate) prompts: Vec<Prompt<C>>,
     pub(crate) audience: Option<Handler<C, (), Audience>>,
     pub(crate) completer: Option<Handler<C, String, Vec<String>>>,
-    catalogues: [OnceLock<String>; 4],
+    catalogues: [OnceLock<String>; 6],
 }
 
 impl<C: Context> Server<C> {
@@ -133,7 +135,8 @@ impl<C: Context> Server<C> {
     }
 
     pub(crate) fn catalogue(&self, audience: Audience) -> &str {
-        self.catalogues[2 * usize::from(audience.privileged) + usize::from(audience.read_only)]
+        let rank = if audience.privileged { 2 } else { usize::from(audience.trusted) };
+        self.catalogues[2 * rank + usize::from(audience.read_only)]
             .get_or_init(|| json!({ "tools": self.tool_definitions(audience) }).to_string())
     }
 

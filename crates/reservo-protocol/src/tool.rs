@@ -85,7 +85,8 @@ impl<C: Context> Tool<C> {
 
     /// Lists it to a privileged [`Audience`] only. The handler must still check who calls it.
     ///
-    /// `#[schemars(extend("restricted" = true))]` does the same for one optional argument.
+    /// `#[schemars(extend("restricted" = true))]` does the same for one optional argument. With `"trusted"` in place of
+    /// `true`, it is listed to a trusted audience too.
     pub fn restricted(self) -> Self {
         Self { restricted: true, ..self }
     }
@@ -106,7 +107,7 @@ impl<C: Context> Tool<C> {
             return None;
         }
         let mut input = (self.input_schema)();
-        schema::apply_restrictions(&mut input, audience.privileged);
+        schema::apply_restrictions(&mut input, audience);
         let mut definition = json!({
             "name": self.name,
             "title": self.title.unwrap_or(self.name),
