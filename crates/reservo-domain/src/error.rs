@@ -45,6 +45,8 @@ pub enum Error {
     UnknownTier { given: String, near: Vec<String> },
     #[error("\"{given}\" is not the email or full name of exactly one member.{}", listed("The nearest are", near))]
     UnknownMember { given: String, near: Vec<String> },
+    #[error("No company \"{given}\" pays for its people. save_company makes one.{}", listed("The nearest are", near))]
+    UnknownCompany { given: String, near: Vec<String> },
     #[error("There is no booking \"{given}\" that you can see.")]
     UnknownBooking { given: String },
 
@@ -149,6 +151,7 @@ impl Error {
             Self::UnknownRoom { .. } => "unknown_room",
             Self::UnknownTier { .. } => "unknown_tier",
             Self::UnknownMember { .. } => "unknown_member",
+            Self::UnknownCompany { .. } => "unknown_company",
             Self::UnknownBooking { .. } => "unknown_booking",
             Self::OffGrid { .. } => "off_grid",
             Self::InThePast { .. } => "in_the_past",

@@ -9,6 +9,16 @@ use std::sync::Arc;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct MemberId(pub i64);
 
+/// Identifies a company, whatever its name. Companies are numbered from 1 in the order in which they were added.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct CompanyId(pub i64);
+
+/// Identifies a pack of hours. Packs are numbered from 1 in the order in which they were granted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct PackId(pub i64);
+
 /// Defines the id of something that is a table in the venue file. It is cheap to clone, and reads as its text.
 macro_rules! key_in_the_venue_file {
     ($(#[$doc:meta])* $name:ident) => {

@@ -43,17 +43,20 @@ mod text;
 mod time;
 mod venue;
 
-pub use billing::{Books, Closing, Entry, EntryKind, Payer};
+pub use billing::{BillId, Books, Closing, Counts, Covered, Entry, EntryKind, Payer, TierHours};
 pub use booking::*;
 pub use error::{Error, LedgerError, Offer, Result, Unavailable};
-pub use id::{BookingId, MemberId, RoomId, TierId};
+pub use id::{BookingId, CompanyId, MemberId, PackId, RoomId, TierId};
 pub use jiff;
 pub use ledger::*;
 pub use money::{Amount, Currency, Hundredths, Money, Owed, Tax};
 pub use operations::*;
-pub use people::{Actor, Customer, Email, Identity, Member, MemberRef, Plan, Plans, Role, Staff};
+pub use people::{
+    AccountHolder, Actor, Company, Customer, Email, Identity, Member, MemberRef, Owner, Plan, Plans, Profile, Role,
+    Staff,
+};
 pub use planning::{Found, MAX_BLOCK_MINUTES};
-pub use pricing::{Agreement, ListPrice, PaidExtra, Price, SetPrice, Size};
+pub use pricing::{Agreement, Draw, Fund, ListPrice, Pack, PaidExtra, Price, SetPrice, Size, Source};
 pub use text::{MAX_TEXT_CHARS, one_line};
 pub use time::{Interval, LocalTime, Moment, Month, Rule, TimeProblem, Weekly, Zone, ZoneRules};
 pub use venue::{

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{Entry, EntryKind, Payer, Today};
+use super::{BillId, Covered, Entry, EntryKind, Payer, Today};
 use crate::{Booking, Hundredths, LocalTime, Money, Owed};
+
+const DEPOSIT: &str = "Refundable deposit";
 
 /// A booking, with the name that its holder has now.
 #[derive(Clone, Copy)]
@@ -16,11 +18,19 @@ impl Billed<'_> {
     fn payer(self) -> Payer {
         let Self { booking, name } = self;
         let member = booking.holder.member().cloned();
-        Payer { member, name: name.map(str::to_owned), company: booking.company.clone() }
+        Payer {
+            member,
+            name: name.map(str::to_owned),
+            company: booking.company.clone(),
+            paid_by: booking.agreement.company,
+        }
     }
 
     fn has_payer_of(self, other: Self) -> bool {
-        self.booking.holder == other.booking.holder && self.booking.company == other.booking.company
+        let [ours, theirs] = [self.booking, other.booking];
+        // A company that pays is known by its id, however its name is written.
+        let is_same_label = ours.agreement.company.is_some() || ours.company == theirs.company;
+        ours.holder == theirs.holder && ours.agreement.company == theirs.agreement.company && is_same_label
     }
 
     /// The words name the room and the time, as a statement is read without the booking at hand.
@@ -30,16 +40,16 @@ impl Billed<'_> {
 
     fn line(self, kind: EntryKind, date: LocalTime, description: String, owed: Owed) -> Entry {
         Entry {
-            booking: self.booking.id,
+            bill: BillId::Booking(self.booking.id),
             number: 0,
             kind,
             date,
             payer: self.payer(),
-            room: self.booking.room.clone(),
+            room: Some(self.booking.room.clone()),
             description,
             owed,
-            tax_percent: self.booking.agreement.tax.percent,
-            minutes: 0,
+            tax_percent: if kind == EntryKind::Deposit { Hundredths(0) } else { self.booking.agreement.tax.percent },
+            minutes: Covered::default(),
             allowance_month: self.booking.local_start().month(),
         }
     }
@@ -56,17 +66,23 @@ impl Bill {
         Self { today, lines }
     }
 
-    /// What a credit at this tax rate may come to. A deposit that has a rate of its own is only there for its return.
+    /// What a credit at this tax rate may come to. A charge that has a rate of its own is only there for its return.
     pub(crate) fn creditable(&self, booking: &Booking, tax_percent: Hundredths) -> Owed {
         let apart = self.adjustments_by_rate().into_iter().filter(|(rate, sum)| {
             *rate != tax_percent && *rate != booking.agreement.tax.percent && sum.total > Money::ZERO
         });
-        self.lines.iter().map(|line| line.owed).sum::<Owed>() - apart.map(|(_, sum)| sum).sum()
+        let lines = self.lines.iter().filter(|line| line.kind != EntryKind::Deposit);
+        lines.map(|line| line.owed).sum::<Owed>() - apart.map(|(_, sum)| sum).sum()
     }
 
     /// The charges and credits that count towards the booking's price.
     pub(crate) fn adjustments(&self, booking: &Booking) -> Money {
         self.balance(booking).total - self.billed().0.total
+    }
+
+    /// What has been billed as a deposit, and not returned.
+    pub(crate) fn deposit(&self) -> Money {
+        self.of_kind(EntryKind::Deposit).map(|line| line.owed.total).sum()
     }
 
     fn balance(&self, booking: &Booking) -> Owed {
@@ -82,8 +98,14 @@ impl Bill {
         sums
     }
 
+    /// Bills a new booking.
+    pub(crate) fn begin(&mut self, billed: Billed) {
+        self.open(billed);
+        self.hold_deposit(billed, billed.booking.price.deposit);
+    }
+
     /// Bills a booking in a place where it has no line yet: at its start or, if that month is over, today.
-    pub(crate) fn open(&mut self, billed: Billed) {
+    fn open(&mut self, billed: Billed) {
         let start = billed.booking.local_start();
         let what = if billed.booking.status.occupies() { "Booking" } else { "Cancellation fee" };
         if !self.today.is_open(start) {
@@ -108,39 +130,59 @@ impl Bill {
         let is_waiting = |line: &mut Entry| !has_begun && line.date.moment == old_start.moment;
         let waiting: Vec<_> = self.lines.extract_if(.., is_waiting).collect();
         let reversed = if has_left { self.reversals(before, has_other_payer) } else { Vec::new() };
-        // Adjustments whose date has not come move with the booking, and keep their numbers.
-        for line in waiting.into_iter().filter(|line| line.kind == EntryKind::Adjustment) {
+        // Adjustments and deposits whose date has not come move with the booking, and keep their numbers.
+        for line in waiting.into_iter().filter(|line| line.kind != EntryKind::Price) {
             let moved = after.line(line.kind, self.later_date(after), line.description, line.owed);
             self.lines.push(Entry { number: line.number, tax_percent: line.tax_percent, ..moved });
         }
         self.lines.sort_by_key(|line| line.number);
         for reversal in reversed {
-            let handed_on = (reversal.kind == EntryKind::Adjustment).then(|| Entry {
+            let what = if reversal.kind == EntryKind::Deposit { DEPOSIT } else { "Charges" };
+            let handed_on = (reversal.kind != EntryKind::Price).then(|| Entry {
                 tax_percent: reversal.tax_percent,
-                ..after.line(reversal.kind, self.later_date(after), after.words("Charges"), -reversal.owed)
+                ..after.line(reversal.kind, self.later_date(after), after.words(what), -reversal.owed)
             });
             self.append(reversal);
             handed_on.into_iter().for_each(|line| self.append(line));
         }
 
-        if has_left || (!has_begun && self.billed() == (Owed::default(), 0)) {
+        if has_left || (!has_begun && self.billed() == Default::default()) {
             self.open(after);
         } else {
             self.correct(after, self.later_date(after), why);
         }
         self.take_back_credit(after, floor);
+        // Once the room has been used, only staff can tell how much of the deposit is to go back.
+        let is_called_off = before.booking.status.occupies() && !after.booking.status.occupies() && !has_begun;
+        let more = after.booking.price.deposit - before.booking.price.deposit;
+        self.hold_deposit(after, if is_called_off { Money::ZERO } else { (self.deposit() + more).at_least_zero() });
     }
 
-    /// Adds a charge or a credit, and gives its date.
+    /// Brings the deposit to this amount. Lines whose date has not come are replaced, and others corrected.
+    fn hold_deposit(&mut self, billed: Billed, amount: Money) {
+        if amount == self.deposit() {
+            return;
+        }
+        let today = self.today;
+        self.lines.retain(|line| line.kind != EntryKind::Deposit || !today.is_to_come(line.date));
+        let total = amount - self.deposit();
+        if total != Money::ZERO {
+            let words = billed.words(if total > Money::ZERO { DEPOSIT } else { "Deposit returned" });
+            self.adjust(billed, EntryKind::Deposit, total, Hundredths(0), words);
+        }
+    }
+
+    /// Adds a line that does not follow from the price, and gives its date.
     pub(crate) fn adjust(
         &mut self,
         billed: Billed,
+        kind: EntryKind,
         total: Money,
         tax_percent: Hundredths,
         reason: String,
     ) -> LocalTime {
         let date = self.later_date(billed);
-        let line = billed.line(EntryKind::Adjustment, date, reason, Owed::containing(total, tax_percent));
+        let line = billed.line(kind, date, reason, Owed::containing(total, tax_percent));
         self.append(Entry { tax_percent, ..line });
         date
     }
@@ -155,7 +197,7 @@ impl Bill {
     }
 
     /// The money and the minutes that are billed for the price.
-    fn billed(&self) -> (Owed, i64) {
+    fn billed(&self) -> (Owed, Covered) {
         let lines = || self.of_kind(EntryKind::Price);
         (lines().map(|line| line.owed).sum(), lines().map(|line| line.minutes).sum())
     }
@@ -164,8 +206,8 @@ impl Bill {
     fn difference(&self, billed: Billed, date: LocalTime, what: &str) -> Option<Entry> {
         let (owed_so_far, minutes_so_far) = self.billed();
         let owed = billed.booking.owed() - owed_so_far;
-        let minutes = i64::from(billed.booking.used_minutes()) - minutes_so_far;
-        (owed != Owed::default() || minutes != 0)
+        let minutes = Covered::of(billed.booking) - minutes_so_far;
+        (owed != Owed::default() || minutes != Covered::default())
             .then(|| Entry { minutes, ..billed.line(EntryKind::Price, date, billed.words(what), owed) })
     }
 
@@ -177,15 +219,15 @@ impl Bill {
 
     /// Lines that undo, today, what is billed for the price and, if asked, the adjustments too.
     fn reversals(&self, before: Billed, with_adjustments: bool) -> Vec<Entry> {
-        let mut sums: BTreeMap<(EntryKind, Hundredths), (Owed, i64)> = BTreeMap::new();
+        let mut sums: BTreeMap<(EntryKind, Hundredths), (Owed, Covered)> = BTreeMap::new();
         for line in self.lines.iter().filter(|line| with_adjustments || line.kind == EntryKind::Price) {
             let (owed, minutes) = sums.entry((line.kind, line.tax_percent)).or_default();
             *owed = *owed + line.owed;
-            *minutes += line.minutes;
+            *minutes = *minutes + line.minutes;
         }
-        sums.retain(|_, sum| *sum != (Owed::default(), 0));
+        sums.retain(|_, sum| *sum != Default::default());
         let words = before.words(if with_adjustments { "Billed to another payer" } else { "Moved" });
-        let reversal = |((kind, tax_percent), (owed, minutes)): (_, (Owed, i64))| Entry {
+        let reversal = |((kind, tax_percent), (owed, minutes)): (_, (Owed, Covered))| Entry {
             tax_percent,
             minutes: -minutes,
             ..before.line(kind, self.today.time, words.clone(), -owed)

@@ -1,7 +1,8 @@
 use jiff::civil::Date;
 
+use crate::people::Days;
 use crate::time::add_days;
-use crate::{LocalTime, Moment, Month, TierId, Venue, Zone, ZoneRules};
+use crate::{LocalTime, Member, Moment, Month, TierId, Venue, Zone, ZoneRules};
 
 /// No two zones are further apart than this. A month stays closed for a clock that shows it by so many days at most.
 ///
@@ -16,6 +17,18 @@ pub struct Books {
     pub open_month: Month,
     /// The rules by which the bookings to come were turned from wall-clock times into instants.
     pub zone_rules: ZoneRules,
+    /// How many companies and packs there are.
+    pub counts: Counts,
+}
+
+/// How many companies and packs there are. They number the next one, and spare a venue without any every query for them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Counts {
+    /// The highest id that a company has, or 0.
+    pub companies: i64,
+    /// The highest id that a pack has, or 0.
+    pub packs: i64,
 }
 
 impl Books {
@@ -34,17 +47,53 @@ pub struct Closing {
     /// It covers the months before this one, back to the closing before it.
     pub before: Month,
     /// The included minutes that each tier had. A tier without any is left out.
-    pub allowances: Vec<(TierId, u32)>,
+    pub allowances: Vec<TierHours>,
+}
+
+/// The included minutes that one tier had.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct TierHours {
+    /// The tier that had them.
+    pub tier: TierId,
+    /// How many a whole month had.
+    pub minutes: u32,
+    /// Whether they were shared by days, as those of a tier with a monthly fee are.
+    pub is_by_days: bool,
 }
 
 impl Closing {
     pub(crate) fn new(before: Month, venue: &Venue) -> Self {
-        let with_minutes = venue.tiers().iter().filter(|tier| tier.included_minutes > 0);
-        Self { before, allowances: with_minutes.map(|tier| (tier.id.clone(), tier.included_minutes)).collect() }
+        Self { before, allowances: venue.tiers().iter().filter_map(|tier| TierHours::today(venue, &tier.id)).collect() }
     }
+}
 
-    pub(crate) fn allowance(&self, tier: &TierId) -> u32 {
-        self.allowances.iter().find(|(id, _)| id == tier).map_or(0, |(_, minutes)| *minutes)
+impl TierHours {
+    fn today(venue: &Venue, id: &TierId) -> Option<Self> {
+        let tier = venue.tier_by_id(id).filter(|tier| tier.included_minutes > 0)?;
+        Some(Self { tier: id.clone(), minutes: tier.included_minutes, is_by_days: tier.monthly_fee.is_some() })
+    }
+}
+
+impl Member {
+    /// Their allowance for a month, as a booking under this tier has it. A month that is over goes by its closing.
+    ///
+    /// Under a tier with a fee, it is what all their days under such tiers have earned.
+    pub(crate) fn allowance(&self, venue: &Venue, closing: Option<&Closing>, tier: &TierId, month: Month) -> u32 {
+        let hours = |tier: &TierId| match closing {
+            Some(closing) => closing.allowances.iter().find(|hours| hours.tier == *tier).cloned(),
+            None => TierHours::today(venue, tier),
+        };
+        match hours(tier) {
+            None => 0,
+            Some(TierHours { minutes, is_by_days: false, .. }) => minutes,
+            Some(_) => {
+                let days = Days::new(venue.zone(), month);
+                let earning = days.of(self).filter_map(|(_, plan)| hours(&plan.tier)).filter(|it| it.is_by_days);
+                let earned: u64 = earning.map(|hours| u64::from(hours.minutes)).sum();
+                (earned / u64::from(days.count())).try_into().unwrap_or(u32::MAX)
+            }
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-use crate::{Actor, BookingId, Interval, MemberId, Moment, Money, RoomId};
+use crate::{Actor, BookingId, CompanyId, Interval, MemberId, Moment, Money, Owner, RoomId};
 
 /// An event's place among all of the venue's events, from 1. No number is skipped.
 pub type EventNumber = i64;
@@ -24,7 +24,9 @@ impl Event {
     pub fn booking(&self) -> Option<BookingId> {
         match self.subject {
             Subject::Booking { id, .. } => Some(id),
-            Subject::Member(_) | Subject::Venue => None,
+            Subject::Member(_) | Subject::Company(_) | Subject::Granted(_) | Subject::Charged(_) | Subject::Venue => {
+                None
+            }
         }
     }
 }
@@ -48,6 +50,12 @@ pub enum Subject {
     },
     /// This member was added or updated.
     Member(MemberId),
+    /// This company was added or updated.
+    Company(CompanyId),
+    /// They got a pack, or one of theirs was corrected.
+    Granted(Owner),
+    /// They got a charge or a credit that is about no booking.
+    Charged(Owner),
     /// The venue file was replaced.
     Venue,
 }

@@ -2,12 +2,14 @@
 
 mod cancelling;
 mod event;
+mod funding;
 mod occupancy;
 mod origin;
 mod series;
 mod status;
 
 pub use event::{Action, Event, EventNumber, Subject};
+pub use funding::Want;
 pub(crate) use occupancy::unit_days;
 pub use occupancy::{Occupancy, Occupant, RoomTime, Usage};
 pub use origin::{Origin, Place, Stated};

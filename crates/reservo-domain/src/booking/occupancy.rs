@@ -4,7 +4,7 @@ use jiff::civil::Date;
 
 use super::{Booking, Kind};
 use crate::time::MINUTES_PER_DAY;
-use crate::{BookingId, Interval, LocalTime, MemberId, RoomId, Unit};
+use crate::{BookingId, Interval, LocalTime, MemberId, RoomId, Source, Unit};
 
 /// One booking's claim on one unit. The claims on a unit never overlap.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,7 +37,7 @@ pub struct Usage {
     pub day: Date,
     /// The minutes that count for that day's week.
     pub quota_minutes: u32,
-    /// The minutes that it takes from the allowance of that day's month.
+    /// The minutes that it takes from the member's own allowance for that day's month.
     pub included_minutes: u32,
 }
 
@@ -80,7 +80,7 @@ impl Booking {
             booking: self.id,
             day: self.local_start().date(),
             quota_minutes: u32::try_from(seconds / 60).unwrap_or(0).saturating_mul(self.quantity),
-            included_minutes: self.used_minutes(),
+            included_minutes: self.minutes_from(Source::Allowance),
         }
     }
 

@@ -1,7 +1,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Receipt;
-use crate::{Booking, BookingId, Books, Closing, Entry, Event, Member, MemberId, Moment, Origin, Series, Venue};
+use crate::{
+    BillId, Booking, BookingId, Books, Closing, Company, CompanyId, Entry, Event, Member, MemberId, Moment, Origin,
+    Pack, PackId, Series, Venue,
+};
 
 /// What an operation wants stored: all of it, or none.
 #[derive(Clone, Debug, Default)]
@@ -14,6 +17,10 @@ pub struct ChangeSet {
     pub closings: Vec<Closing>,
     /// Members to create or replace, with all their plans.
     pub members: BTreeMap<MemberId, Member>,
+    /// Companies to create or replace.
+    pub companies: BTreeMap<CompanyId, Company>,
+    /// Packs to create or replace.
+    pub packs: BTreeMap<PackId, Pack>,
     /// Bookings to create or replace.
     pub bookings: BTreeMap<BookingId, Booking>,
     /// Those of them that are stored already, as they were. All that they occupied is freed before anything is taken.
@@ -22,10 +29,10 @@ pub struct ChangeSet {
     pub series: BTreeMap<BookingId, Series>,
     /// For each of these bookings, its origin from now on, or `None` to delete it.
     pub origins: BTreeMap<BookingId, Option<Origin>>,
-    /// The booking and number of each entry to delete, before any is added.
-    pub removed_entries: BTreeSet<(BookingId, u32)>,
-    /// Entries to add, by booking and number.
-    pub entries: BTreeMap<(BookingId, u32), Entry>,
+    /// The bill and number of each entry to delete, before any is added.
+    pub removed_entries: BTreeSet<(BillId, u32)>,
+    /// Entries to add, by bill and number.
+    pub entries: BTreeMap<(BillId, u32), Entry>,
     /// Events to add. Their numbers follow on from the last one stored, so a change set that comes late collides.
     pub events: Vec<Event>,
     /// The receipts from before this moment are to be deleted.

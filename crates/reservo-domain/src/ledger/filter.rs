@@ -1,10 +1,13 @@
 //! Which records a query asks for.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
-use jiff::civil::DateTime;
+use jiff::civil::{Date, DateTime};
 
-use crate::{Booking, BookingId, Entry, Interval, Member, MemberId, Moment, Month, Origin, RoomId, Status};
+use crate::{
+    Booking, BookingId, Company, CompanyId, Entry, Fund, Interval, Member, MemberId, Moment, Month, Origin, Owner,
+    Pack, PackId, RoomId, Status,
+};
 
 /// Which members to list.
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +27,72 @@ impl MemberFilter<'_> {
     /// Whether the member is one of those asked for, the limit aside.
     pub fn admits(&self, member: &Member) -> bool {
         member.email.as_str() > self.after && member.search_key().contains(self.containing)
+    }
+}
+
+/// Which companies to list.
+#[derive(Clone, Copy, Debug)]
+pub enum CompanyFilter<'a> {
+    /// Every company.
+    All,
+    /// The one with this id.
+    Id(CompanyId),
+    /// The one with this [`key`](Company::key).
+    Key(&'a str),
+}
+
+impl CompanyFilter<'_> {
+    /// Whether the company is one of those asked for.
+    pub fn admits(self, company: &Company) -> bool {
+        match self {
+            Self::All => true,
+            Self::Id(id) => company.id == id,
+            Self::Key(key) => company.key() == key,
+        }
+    }
+}
+
+/// Which packs to list.
+#[derive(Clone, Copy, Debug)]
+pub enum PackFilter {
+    /// The one with this id.
+    Id(PackId),
+    /// This owner's that have not expired before this day.
+    Of(Owner, Date),
+}
+
+impl PackFilter {
+    /// Whether the pack is one of those asked for.
+    pub fn admits(self, pack: &Pack) -> bool {
+        match self {
+            Self::Id(id) => pack.id == id,
+            Self::Of(owner, day) => pack.owner == owner && pack.last_day() >= day,
+        }
+    }
+}
+
+/// Which funds to sum the draws on. A member's own allowance is summed from their [`Usage`](crate::Usage).
+#[derive(Clone, Debug)]
+pub enum FundFilter<'a> {
+    /// This member's free uses of any room in these months.
+    FreeUses(MemberId, RangeInclusive<Month>),
+    /// This company's pools for these months.
+    Pools(CompanyId, RangeInclusive<Month>),
+    /// These packs, which are distinct.
+    Packs(&'a [PackId]),
+}
+
+impl FundFilter<'_> {
+    /// Whether the fund is one of those asked for.
+    pub fn admits(&self, fund: &Fund) -> bool {
+        match (self, fund) {
+            (Self::FreeUses(wanted, months), Fund::FreeUses(member, month, _)) => {
+                wanted == member && months.contains(month)
+            }
+            (Self::Pools(wanted, months), Fund::Pool(company, month)) => wanted == company && months.contains(month),
+            (Self::Packs(wanted), Fund::Pack(pack)) => wanted.contains(pack),
+            _ => false,
+        }
     }
 }
 
@@ -56,6 +125,8 @@ pub struct BookingFilter<'a> {
     pub window: Interval,
     /// Only this member's.
     pub member: Option<MemberId>,
+    /// Only those that this company pays for.
+    pub company: Option<CompanyId>,
     /// Only those of this room.
     pub room: Option<&'a RoomId>,
     /// Only those of this series.
@@ -73,6 +144,7 @@ impl BookingFilter<'_> {
     pub const ALL: Self = Self {
         window: Interval::ALL,
         member: None,
+        company: None,
         room: None,
         series: None,
         status: StatusFilter::All,
@@ -83,6 +155,7 @@ impl BookingFilter<'_> {
     /// Whether the booking is one of those asked for, the limit aside.
     pub fn admits(&self, booking: &Booking) -> bool {
         self.member.is_none_or(|member| booking.holder.member_id() == Some(member))
+            && self.company.is_none_or(|company| booking.agreement.company == Some(company))
             && booking.interval.overlaps(self.window)
             && self.after.is_none_or(|after| (booking.interval.start(), booking.id) > after)
             && self.room.is_none_or(|room| booking.room == *room)
@@ -96,20 +169,23 @@ impl BookingFilter<'_> {
 pub struct EntryFilter {
     /// Only those whose date, as the clocks showed it then, lies in this.
     pub period: Range<DateTime>,
-    /// Only those that this member pays.
-    pub member: Option<MemberId>,
+    /// Only those that are about this member, whoever pays them, or only those that this company pays.
+    pub owner: Option<Owner>,
 }
 
 impl EntryFilter {
-    /// One member's entries of one month.
-    pub fn account(member: MemberId, month: Month) -> Self {
-        Self { period: month.first().into()..month.next().first().into(), member: Some(member) }
+    /// One member's or company's entries of one month.
+    pub fn account(owner: Owner, month: Month) -> Self {
+        Self { period: month.first().into()..month.next().first().into(), owner: Some(owner) }
     }
 
     /// Whether the entry is one of those asked for.
     pub fn admits(&self, entry: &Entry) -> bool {
-        let payer = entry.payer.member.as_ref().map(|member| member.id);
-        self.member.is_none_or(|member| payer == Some(member)) && self.period.contains(&entry.date.wall())
+        let is_theirs = |owner| match owner {
+            Owner::Member(id) => entry.payer.member.as_ref().is_some_and(|member| member.id == id),
+            Owner::Company(id) => entry.payer.paid_by == Some(id),
+        };
+        self.owner.is_none_or(is_theirs) && self.period.contains(&entry.date.wall())
     }
 }
 

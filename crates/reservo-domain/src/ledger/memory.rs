@@ -1,12 +1,17 @@
+use std::collections::BTreeMap;
 use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::{AtomicI64, Ordering};
 
 use jiff::civil::{Date, DateTime};
 
-use super::{BookingFilter, ChangeSet, EntryFilter, Ledger, MemberFilter, OriginFilter, Receipt, Result, VisitRevenue};
+use super::{
+    BookingFilter, ChangeSet, CompanyFilter, EntryFilter, FundFilter, Ledger, MemberFilter, OriginFilter, PackFilter,
+    Receipt, Result, Revenue,
+};
 use crate::{
-    Actor, Booking, BookingId, Books, Closing, Email, Entry, Event, EventNumber, Interval, LedgerError, Member,
-    MemberId, Moment, Month, Occupancy, Origin, RoomTime, Series, Unit, Usage,
+    Actor, BillId, Booking, BookingId, Books, Closing, Company, Email, Entry, Event, EventNumber, Fund, Holder,
+    Interval, LedgerError, Member, MemberId, Moment, Month, Occupancy, Origin, Owner, Pack, RoomTime, Series, Unit,
+    Usage, Want,
 };
 
 /// A ledger that lives in memory, for tests and small programs. Each query looks at every record.
@@ -68,6 +73,8 @@ impl MemoryLedger {
         held.closings.retain(|old| changes.closings.iter().all(|new| new.before != old.before));
         held.closings.extend(changes.closings);
         held.members.extend(changes.members);
+        held.companies.extend(changes.companies);
+        held.packs.extend(changes.packs);
         held.bookings.extend(changes.bookings);
         held.series.extend(changes.series);
         held.origins.extend(changes.origins);
@@ -106,7 +113,26 @@ impl<B: Beneath> MemoryLedger<B> {
     }
 
     fn hides(&self, entry: &Entry) -> bool {
-        self.changes.removed_entries.contains(&(entry.booking, entry.number))
+        self.changes.removed_entries.contains(&(entry.bill, entry.number))
+    }
+
+    /// A member's records show the address that they have now.
+    fn readdressed(&self, mut bookings: Vec<Booking>) -> Vec<Booking> {
+        for booking in &mut bookings {
+            if let Some(member) = booking.holder.member_id().and_then(|id| self.changes.members.get(&id)) {
+                booking.holder = Holder::Member(member.reference());
+            }
+        }
+        bookings
+    }
+
+    fn readdressed_events(&self, mut events: Vec<Event>) -> Vec<Event> {
+        for event in &mut events {
+            if let Some(member) = event.by.member().and_then(|member| self.changes.members.get(&member.id)) {
+                event.by = Actor::Member(member.reference());
+            }
+        }
+        events
     }
 
     /// The ledger beneath, if the changes touch no booking or entry. It then answers about them by itself.
@@ -119,7 +145,7 @@ impl<B: Beneath> MemoryLedger<B> {
 /// For each id, the record held in memory, or else the one from beneath.
 fn by_ids<K: Ord + Copy, V: Clone>(
     ids: &[K],
-    held: &std::collections::BTreeMap<K, V>,
+    held: &BTreeMap<K, V>,
     id_of: fn(&V) -> K,
     below: impl FnOnce(&[K]) -> Result<Vec<V>>,
 ) -> Result<Vec<V>> {
@@ -146,7 +172,9 @@ impl<B: Beneath> Ledger for MemoryLedger<B> {
     fn member(&self, email: &Email) -> Result<Option<Member>> {
         match self.changes.members.values().find(|member| member.email == *email) {
             Some(member) => Ok(Some(member.clone())),
-            None => self.below(|it| it.member(email)),
+            None => {
+                Ok(self.below(|it| it.member(email))?.filter(|member| !self.changes.members.contains_key(&member.id)))
+            }
         }
     }
 
@@ -165,8 +193,27 @@ impl<B: Beneath> Ledger for MemoryLedger<B> {
         Ok(found)
     }
 
+    fn companies(&self, filter: CompanyFilter) -> Result<Vec<Company>> {
+        let held = &self.changes.companies;
+        let mut found = self.below(|it| it.companies(filter))?;
+        found.retain(|company| !held.contains_key(&company.id));
+        found.extend(held.values().filter(|company| filter.admits(company)).cloned());
+        found.sort_by_key(|company| company.id);
+        Ok(found)
+    }
+
+    fn packs(&self, filter: PackFilter) -> Result<Vec<Pack>> {
+        let held = &self.changes.packs;
+        let mut found = self.below(|it| it.packs(filter))?;
+        found.retain(|pack| !held.contains_key(&pack.id));
+        found.extend(held.values().filter(|pack| filter.admits(pack)).cloned());
+        found.sort_by_key(|pack| pack.id);
+        Ok(found)
+    }
+
     fn bookings_by_id(&self, ids: &[BookingId]) -> Result<Vec<Booking>> {
-        by_ids(ids, &self.changes.bookings, |booking| booking.id, |ids| self.below(|it| it.bookings_by_id(ids)))
+        let below = |ids: &[BookingId]| self.below(|it| it.bookings_by_id(ids));
+        Ok(self.readdressed(by_ids(ids, &self.changes.bookings, |booking| booking.id, below)?))
     }
 
     fn bookings(&self, filter: &BookingFilter) -> Result<Vec<Booking>> {
@@ -176,7 +223,7 @@ impl<B: Beneath> Ledger for MemoryLedger<B> {
         found.extend(self.changes.bookings.values().filter(|booking| filter.admits(booking)).cloned());
         found.sort_by_key(|booking| (booking.interval.start(), booking.id));
         found.truncate(filter.limit as usize);
-        Ok(found)
+        Ok(self.readdressed(found))
     }
 
     fn series(&self, id: BookingId) -> Result<Option<Series>> {
@@ -193,11 +240,10 @@ impl<B: Beneath> Ledger for MemoryLedger<B> {
     fn bills(&self, bookings: &[BookingId]) -> Result<Vec<Entry>> {
         let mut stored = self.below(|it| it.bills(bookings))?.into_iter().peekable();
         let mut lines = Vec::new();
-        for &booking in bookings {
+        for bill in bookings.iter().copied().map(BillId::Booking) {
             let first = lines.len();
-            lines
-                .extend(std::iter::from_fn(|| stored.next_if(|it| it.booking == booking)).filter(|it| !self.hides(it)));
-            lines.extend(self.changes.entries.range((booking, 0)..=(booking, u32::MAX)).map(|(_, line)| line.clone()));
+            lines.extend(std::iter::from_fn(|| stored.next_if(|it| it.bill == bill)).filter(|it| !self.hides(it)));
+            lines.extend(self.changes.entries.range((bill, 0)..=(bill, u32::MAX)).map(|(_, line)| line.clone()));
             lines[first..].sort_by_key(|line| line.number);
         }
         Ok(lines)
@@ -222,13 +268,13 @@ impl<B: Beneath> Ledger for MemoryLedger<B> {
         let mut events = self.below(|it| it.history(booking, limit))?;
         events.extend(self.changes.events.iter().filter(|event| event.booking() == Some(booking)).cloned());
         events.drain(..events.len().saturating_sub(limit as usize));
-        Ok(events)
+        Ok(self.readdressed_events(events))
     }
 
     fn events(&self, after: EventNumber, limit: u32) -> Result<Vec<Event>> {
         let stored = self.below(|it| it.events(after, limit))?;
         let held = self.changes.events.iter().filter(|event| event.number > after).cloned();
-        Ok(stored.into_iter().chain(held).take(limit as usize).collect())
+        Ok(self.readdressed_events(stored.into_iter().chain(held).take(limit as usize).collect()))
     }
 
     fn receipt(&self, caller: &Actor<MemberId>, request_id: &str) -> Result<Option<Receipt>> {
@@ -278,6 +324,20 @@ impl<B: Beneath> Ledger for MemoryLedger<B> {
         Ok(found)
     }
 
+    fn drawn(&self, filter: &FundFilter) -> Result<BTreeMap<Fund, i64>> {
+        let mut sums = self.below(|it| it.drawn(filter))?;
+        super::add_draws(&mut sums, self.changes.replaced.values(), filter, -1);
+        super::add_draws(&mut sums, self.changes.bookings.values(), filter, 1);
+        Ok(sums)
+    }
+
+    fn wants(&self, owner: Owner, days: RangeInclusive<Date>) -> Result<Vec<Want>> {
+        let mut found = self.below(|it| it.wants(owner, days.clone()))?;
+        found.retain(|want| !self.has_booking(want.booking));
+        found.extend(super::wants_of(self.changes.bookings.values(), owner, &days));
+        Ok(found)
+    }
+
     fn upcoming(&self, member: MemberId, now: Moment) -> Result<u64> {
         let stored = self.below(|it| it.upcoming(member, now))?;
         let hidden = super::upcoming_of(self.changes.replaced.values(), member, now);
@@ -291,7 +351,7 @@ impl<B: Beneath> Ledger for MemoryLedger<B> {
         }
     }
 
-    fn revenue(&self, period: Range<DateTime>, visit: VisitRevenue) -> Result<()> {
+    fn revenue(&self, period: Range<DateTime>, visit: &mut dyn FnMut(Revenue)) -> Result<()> {
         match self.undisturbed() {
             Some(ledger) => ledger.revenue(period, visit),
             None => super::revenue_of(self, period, visit),

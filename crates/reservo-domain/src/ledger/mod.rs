@@ -7,10 +7,13 @@ mod receipt;
 #[cfg(feature = "suite")]
 mod suite;
 
+use std::collections::BTreeMap;
 use std::ops::{Range, RangeInclusive};
 
 pub use changes::{ChangeSet, Decision};
-pub use filter::{BookingFilter, EntryFilter, MemberFilter, OriginFilter, StatusFilter};
+pub use filter::{
+    BookingFilter, CompanyFilter, EntryFilter, FundFilter, MemberFilter, OriginFilter, PackFilter, StatusFilter,
+};
 use jiff::civil::{Date, DateTime};
 pub use memory::{Beneath, MemoryLedger};
 pub use receipt::Receipt;
@@ -18,14 +21,31 @@ pub use receipt::Receipt;
 pub use suite::{Storage, check_ledger};
 
 use crate::{
-    Actor, Booking, BookingId, Books, Closing, Email, Entry, Event, EventNumber, Interval, LedgerError, Member,
-    MemberId, Moment, Money, Month, Occupancy, Origin, RoomTime, Series, Unit, Usage,
+    Actor, Booking, BookingId, Books, Closing, Company, Email, Entry, EntryKind, Event, EventNumber, Fund, Interval,
+    LedgerError, Member, MemberId, Moment, Money, Month, Occupancy, Origin, Owner, Pack, RoomTime, Series, Unit, Usage,
+    Want,
 };
 
 type Result<T> = std::result::Result<T, LedgerError>;
 
-/// Gets the id of a room, the member who pays unless it is a guest, and a total.
-pub type VisitRevenue<'a> = &'a mut dyn FnMut(&str, Option<MemberId>, Money);
+/// The part of an [`Entry`] that a report counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Revenue<'a> {
+    /// What it is a line for.
+    pub kind: EntryKind,
+    /// The id of its room, if it is about a booking.
+    pub room: Option<&'a str>,
+    /// Who owes it, unless that is a guest.
+    pub payer: Option<Owner>,
+    /// How much, tax included.
+    pub total: Money,
+}
+
+impl<'a> From<&'a Entry> for Revenue<'a> {
+    fn from(entry: &'a Entry) -> Self {
+        Self { kind: entry.kind, room: entry.room.as_deref(), payer: entry.payer.owner(), total: entry.owed.total }
+    }
+}
 
 /// One consistent view of a venue's records.
 ///
@@ -49,6 +69,12 @@ pub trait Ledger {
 
     /// The members that the filter admits, by email.
     fn members(&self, filter: &MemberFilter) -> Result<Vec<Member>>;
+
+    /// The companies that the filter admits, by id.
+    fn companies(&self, filter: CompanyFilter) -> Result<Vec<Company>>;
+
+    /// The packs that the filter admits, by id.
+    fn packs(&self, filter: PackFilter) -> Result<Vec<Pack>>;
 
     /// Those of these bookings that exist, in the order given.
     fn bookings_by_id(&self, ids: &[BookingId]) -> Result<Vec<Booking>>;
@@ -106,6 +132,21 @@ pub trait Ledger {
         Ok(usage_of(&self.bookings(&filter)?, member, &days).collect())
     }
 
+    /// For each fund that the filter admits and a booking [`draws`](Booking::draws) on, the sum of the
+    /// [`amount`](crate::Draw::amount)s.
+    fn drawn(&self, filter: &FundFilter) -> Result<BTreeMap<Fund, i64>> {
+        let mut sums = BTreeMap::new();
+        add_draws(&mut sums, &self.bookings(&BookingFilter::ALL)?, filter, 1);
+        Ok(sums)
+    }
+
+    /// The [`want`](Booking::want) of each booking that has this among its [`owners`](Booking::owners) and starts on
+    /// one of these local dates, in any order.
+    fn wants(&self, owner: Owner, days: RangeInclusive<Date>) -> Result<Vec<Want>> {
+        let filter = BookingFilter { window: Interval::anywhere_on(&days), ..BookingFilter::ALL };
+        Ok(wants_of(&self.bookings(&filter)?, owner, &days).collect())
+    }
+
     /// The sum of the [`unit_days`](Booking::unit_days) of the member's bookings that hold their room and are not over.
     fn upcoming(&self, member: MemberId, now: Moment) -> Result<u64> {
         let filter = BookingFilter { window: Interval::since(now), member: Some(member), ..BookingFilter::ALL };
@@ -117,9 +158,8 @@ pub trait Ledger {
         room_times_of(self, window, visit)
     }
 
-    /// Visits the room, member and total of each entry that is dated in the period, in any order. Totals of zero are
-    /// left out.
-    fn revenue(&self, period: Range<DateTime>, visit: VisitRevenue) -> Result<()> {
+    /// Visits each entry that is dated in the period, in any order. Totals of zero are left out.
+    fn revenue(&self, period: Range<DateTime>, visit: &mut dyn FnMut(Revenue)) -> Result<()> {
         revenue_of(self, period, visit)
     }
 }
@@ -134,6 +174,27 @@ fn usage_of<'b>(
     own.map(Booking::usage).filter(|usage| days.contains(&usage.day))
 }
 
+fn add_draws<'b>(
+    sums: &mut BTreeMap<Fund, i64>,
+    bookings: impl IntoIterator<Item = &'b Booking>,
+    filter: &FundFilter,
+    sign: i64,
+) {
+    for (fund, draw) in bookings.into_iter().flat_map(Booking::draws).filter(|(fund, _)| filter.admits(fund)) {
+        *sums.entry(fund).or_default() += sign * i64::from(draw.amount());
+    }
+    sums.retain(|_, sum| *sum != 0);
+}
+
+fn wants_of<'b>(
+    bookings: impl IntoIterator<Item = &'b Booking>,
+    owner: Owner,
+    days: &RangeInclusive<Date>,
+) -> impl Iterator<Item = Want> {
+    let own = bookings.into_iter().filter(move |booking| booking.owners().any(|it| it == owner));
+    own.filter_map(Booking::want).filter(|want| days.contains(&want.day))
+}
+
 fn upcoming_of<'b>(bookings: impl IntoIterator<Item = &'b Booking>, member: MemberId, now: Moment) -> u64 {
     let own = bookings.into_iter().filter(|booking| booking.holder.member_id() == Some(member) && booking.is_live(now));
     own.map(|booking| u64::from(booking.unit_days())).sum()
@@ -145,10 +206,10 @@ fn room_times_of(ledger: &(impl Ledger + ?Sized), window: Interval, visit: &mut 
     Ok(())
 }
 
-fn revenue_of(ledger: &(impl Ledger + ?Sized), period: Range<DateTime>, visit: VisitRevenue) -> Result<()> {
-    ledger.entries(&EntryFilter { period, member: None }, &mut |entry| {
+fn revenue_of(ledger: &(impl Ledger + ?Sized), period: Range<DateTime>, visit: &mut dyn FnMut(Revenue)) -> Result<()> {
+    ledger.entries(&EntryFilter { period, owner: None }, &mut |entry| {
         if entry.owed.total != Money::ZERO {
-            visit(&entry.room, entry.payer.member.map(|member| member.id), entry.owed.total);
+            visit((&entry).into());
         }
     })
 }

@@ -29,6 +29,12 @@ impl Hundredths {
         Some(Self(hundredths)).filter(|percent| *percent <= Self::HUNDRED)
     }
 
+    /// Reads up to a million hours, and gives their minutes. They must be whole ones.
+    pub fn parse_hours(text: &str) -> Option<u32> {
+        let hundredths = u32::try_from(parse(text.trim(), 2)?).ok()?;
+        (hundredths <= 100_000_000 && hundredths % 5 == 0).then(|| hundredths / 5 * 3)
+    }
+
     /// Minutes as hours, rounded down.
     pub fn hours(minutes: u32) -> Self {
         Self(minutes.saturating_mul(5) / 3)

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::journal::{Journal, Record};
-use super::sharing::could_use_minutes;
+use super::sharing::Due;
 use super::{Desk, Repriced};
 use crate::planning::Timetable;
 use crate::{
-    Action, Booking, BookingFilter, Books, Decision, Error, FreeExit, Holder, Interval, Kind, MemberFilter, Result,
+    Action, Booking, BookingFilter, Decision, Error, FreeExit, Holder, Interval, Kind, MemberFilter, Owner, Result,
     Room, Staff, StatusFilter, Subject, Tier, Unit, Venue,
 };
 
@@ -96,7 +96,7 @@ impl Desk<'_> {
 
         let mut journal = Journal::new(&desk);
         journal.changes().venue = Some(Box::new(new.clone()));
-        journal.changes().books = Some(Books { open_month: self.open_month, zone_rules: new.zone_rules().clone() });
+        journal.changes().books = Some(desk.books());
         if new.source() != self.venue.source() {
             journal.event(self.actor.reference(), Subject::Venue, None)?;
         }
@@ -218,18 +218,21 @@ impl Desk<'_> {
         Ok(())
     }
 
-    /// A tier that gets more included hours has minutes free in each open month.
+    /// More included hours or free uses are free to be shared in each open month.
     fn offer_larger_allowances(&self, staff: Staff, new: &Venue, journal: &mut Journal) -> Result<()> {
-        let had = |tier: &Tier| self.venue.tier_by_id(&tier.id).map_or(0, |old| old.included_minutes);
-        let larger: Vec<_> =
-            new.tiers().iter().filter(|tier| tier.included_minutes > had(tier)).map(|it| &it.id).collect();
-        if !larger.is_empty() {
+        let hours = |tier: &Tier| (tier.included_minutes, tier.monthly_fee.is_some());
+        let has_other_hours = |tier: &Tier| self.venue.tier_by_id(&tier.id).map(hours) != Some(hours(tier));
+        let has_other_uses =
+            |room: &Room| self.venue.room_by_id(&room.id).is_none_or(|old| old.free_uses != room.free_uses);
+        if new.tiers().iter().any(|tier| tier.included_minutes > 0 && has_other_hours(tier))
+            || new.rooms().iter().any(|room| !room.free_uses.is_empty() && has_other_uses(room))
+        {
             let window = Interval::since(Interval::anywhere_on(&self.open_month.days()).start());
             for booking in self.all_bookings(staff, window, StatusFilter::Confirmed) {
                 let booking = booking?;
-                if could_use_minutes(&booking) && larger.contains(&&booking.agreement.tier) {
-                    journal.unshared.extend(booking.holder.member_id().map(|id| (id, booking.local_start().month())));
-                }
+                let could_gain = booking.owes_for_its_room() || booking.used_minutes() > 0;
+                let member = booking.holder.member_id().filter(|_| could_gain).map(Owner::Member);
+                journal.unshared.extend(member.map(|member| Due::Month(member, booking.local_start().month())));
             }
         }
         journal.share_minutes()

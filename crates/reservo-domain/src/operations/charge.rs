@@ -3,12 +3,12 @@ use super::journal::Journal;
 use super::listing::MAX_HISTORY;
 use crate::billing::Bill;
 use crate::{
-    Action, BookingId, Decision, Entry, EntryKind, Error, Hundredths, Kind, LocalTime, Money, Owed, Result, Staff,
-    Subject, text,
+    Action, Booking, BookingId, Decision, Entry, EntryKind, Error, Hundredths, Kind, LocalTime, Money, Owed, Result,
+    Staff, Subject, text,
 };
 
-/// For so long, a charge that equals its booking's last line is taken for a resent call.
-const RESEND_MINUTES: u32 = 10;
+/// For so long, a charge or a pack that equals the last one is taken for a resent call.
+pub(super) const RESEND_MINUTES: u32 = 10;
 
 /// A line to add to a booking's bill. Start from [`new`](Self::new).
 #[derive(Clone, Copy, Debug)]
@@ -20,26 +20,30 @@ pub struct ChargeRequest<'a> {
     pub amount: Money,
     /// What it is for. The member sees it.
     pub reason: &'a str,
-    /// The tax rate that it bears, if not the booking's. A deposit may have none.
+    /// The tax rate that it bears, if not the booking's.
     pub tax_percent: Option<Hundredths>,
+    /// Whether it is a deposit, or the return of one.
+    pub is_deposit: bool,
 }
 
 impl<'a> ChargeRequest<'a> {
     /// A line at the booking's own tax rate.
     pub fn new(booking: BookingId, amount: Money, reason: &'a str) -> Self {
-        Self { booking, amount, reason, tax_percent: None }
+        Self { booking, amount, reason, tax_percent: None, is_deposit: false }
     }
 }
 
 /// The answer to adding a charge.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct AddedCharge {
     /// The date that it is billed under: now, or the booking's start if that is later.
     pub date: LocalTime,
     /// The part of its amount that is tax.
     pub tax: Money,
-    /// Whether the request repeated the booking's last line within ten minutes, so that nothing was added.
+    /// The company that owes it, if one does.
+    pub paid_by: Option<String>,
+    /// Whether the request repeated the last line within ten minutes, so that nothing was added.
     pub already_added: bool,
 }
 
@@ -48,26 +52,22 @@ impl Desk<'_> {
     ///
     /// # Errors
     ///
-    /// [`Error::InvalidArgument`] for a credit of more than the booking's lines come to.
+    /// [`Error::InvalidArgument`] for a credit of more than the booking's lines come to, or the return of more deposit
+    /// than it has.
     pub fn add_charge(&self, _: Staff, request: &ChargeRequest) -> Result<Decision<AddedCharge>> {
         let booking = self.booking(request.booking)?;
         let amount = request.amount;
-        let reason =
-            text::clean("reason", Some(request.reason))?.ok_or_else(|| Error::argument("reason", "is required"))?;
-        let tax_percent = request.tax_percent.unwrap_or(booking.agreement.tax.percent);
         if booking.kind == Kind::Block {
             return Err(Error::argument("booking_id", "names a block, which has no bill"));
         }
-        if amount == Money::ZERO || amount.max(-amount) > Money::MAX {
-            return Err(Error::argument("amount", "must not be zero, or past the largest amount that can be recorded"));
-        }
-        if tax_percent > Hundredths::HUNDRED {
-            return Err(Error::argument("tax_percent", "may be at most 100"));
-        }
+        let usual_tax = booking.agreement.tax.percent;
+        let (kind, reason, tax_percent) =
+            checked(amount, request.reason, request.tax_percent, request.is_deposit, usual_tax)?;
+        let paid_by = booking.agreement.company.and(booking.company.clone());
 
         let bill = self.ledger().bills(&[booking.id])?;
         let is_same = |line: &&Entry| {
-            line.kind == EntryKind::Adjustment
+            line.kind == kind
                 && line.owed.total == amount
                 && line.tax_percent == tax_percent
                 && line.description == reason
@@ -75,26 +75,77 @@ impl Desk<'_> {
         if let Some(last) = bill.last().filter(is_same).filter(|_| !self.is_new_wish)
             && self.was_just_charged(booking.id)?
         {
-            return Ok(Decision::unchanged(AddedCharge { date: last.date, tax: last.owed.tax, already_added: true }));
+            return Ok(Decision::unchanged(AddedCharge {
+                date: last.date,
+                tax: last.owed.tax,
+                paid_by,
+                already_added: true,
+            }));
         }
-        let creditable = Bill::new(self.today(), bill).creditable(&booking, tax_percent).total;
-        if amount < Money::ZERO && creditable + amount < Money::ZERO {
-            let most = self.venue.amount(creditable.at_least_zero());
-            let problem = format!(
-                "may credit at most {most}, which is what this booking's lines come to. A deposit with a \
-                 `tax_percent` of its own counts only for a credit with the same"
-            );
-            return Err(Error::argument("amount", problem));
+        if amount < Money::ZERO {
+            self.check_credit(&booking, &Bill::new(self.today(), bill), kind, -amount, tax_percent)?;
         }
         self.check_clock(&booking)?;
         let mut journal = Journal::new(self);
-        let date = journal.charge(booking, amount, tax_percent, reason)?;
-        journal.close(AddedCharge { date, tax: Owed::containing(amount, tax_percent).tax, already_added: false })
+        let date = journal.charge(booking, kind, amount, tax_percent, reason)?;
+        journal.close(AddedCharge {
+            date,
+            tax: Owed::containing(amount, tax_percent).tax,
+            paid_by,
+            already_added: false,
+        })
+    }
+
+    fn check_credit(
+        &self,
+        booking: &Booking,
+        bill: &Bill,
+        kind: EntryKind,
+        credit: Money,
+        tax_percent: Hundredths,
+    ) -> Result<()> {
+        let (most, why) = match kind {
+            EntryKind::Deposit => (bill.deposit(), "the deposit that is held for this booking"),
+            _ => (
+                bill.creditable(booking, tax_percent).total.at_least_zero(),
+                "what this booking's lines come to. A deposit is returned with `deposit`, and a charge with a \
+                 `tax_percent` of its own counts only for a credit with the same",
+            ),
+        };
+        match credit > most {
+            true => Err(Error::argument(
+                "amount",
+                format!("may credit at most {}, which is {why}", self.venue.amount(most)),
+            )),
+            false => Ok(()),
+        }
     }
 
     fn was_just_charged(&self, booking: BookingId) -> Result<bool> {
         let mut history = self.ledger().history(booking, MAX_HISTORY)?.into_iter();
         let last = history.rfind(|event| matches!(event.subject, Subject::Booking { action: Action::Charged, .. }));
         Ok(last.is_some_and(|event| self.now <= event.at.plus(RESEND_MINUTES)))
+    }
+}
+
+/// The kind, the words and the tax rate of a line that staff add.
+pub(super) fn checked(
+    amount: Money,
+    reason: &str,
+    tax_percent: Option<Hundredths>,
+    is_deposit: bool,
+    usual_tax: Hundredths,
+) -> Result<(EntryKind, String, Hundredths)> {
+    let reason = text::clean("reason", Some(reason))?.ok_or_else(|| Error::argument("reason", "is required"))?;
+    if amount == Money::ZERO || amount.max(-amount) > Money::MAX {
+        return Err(Error::argument("amount", "must not be zero, or past the largest amount that can be recorded"));
+    }
+    match tax_percent {
+        Some(percent) if percent > Hundredths::HUNDRED => Err(Error::argument("tax_percent", "may be at most 100")),
+        Some(Hundredths(1..)) if is_deposit => {
+            Err(Error::argument("tax_percent", "cannot go with `deposit`, which bears no tax"))
+        }
+        _ if is_deposit => Ok((EntryKind::Deposit, reason, Hundredths(0))),
+        _ => Ok((EntryKind::Adjustment, reason, tax_percent.unwrap_or(usual_tax))),
     }
 }

@@ -2,20 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::sharing::{Due, stirred};
 use super::{Desk, Repriced};
 use crate::billing::{Bill, Billed};
 use crate::planning::{Draft, Placement};
 use crate::{
-    Action, Actor, Booking, BookingId, Cancellation, ChangeSet, Decision, Entry, Event, EventNumber, Holder,
-    Hundredths, Ledger, LocalTime, MemberId, MemoryLedger, Money, Month, Result, Status, Subject,
+    Action, Actor, Booking, BookingId, Cancellation, ChangeSet, Counts, Decision, Entry, EntryKind, Event, EventNumber,
+    Holder, Hundredths, Ledger, LocalTime, MemberId, MemoryLedger, Money, Result, Status, Subject,
 };
 
 /// What one operation has done so far. Its `ledger` shows the records with all of that in them.
 pub(super) struct Journal<'a> {
     pub desk: &'a Desk<'a>,
     pub ledger: MemoryLedger<&'a dyn Ledger>,
-    /// The allowances in which minutes may have come free, or be wanted.
-    pub unshared: BTreeSet<(MemberId, Month)>,
+    /// The funds that are still to be shared out.
+    pub unshared: BTreeSet<Due>,
     /// The bookings whose price has followed a plan or an allowance.
     pub repriced: Vec<Repriced>,
     /// What was read ahead. A bill is taken from here only once, as it changes when it is used.
@@ -55,6 +56,16 @@ impl<'a> Journal<'a> {
         Ok(Decision { answer, changes: self.ledger.changes })
     }
 
+    /// Counts one more company or pack, and gives its number.
+    pub(super) fn count_one_more(&mut self, count: fn(&mut Counts) -> &mut i64) -> Result<i64> {
+        let mut books = self.ledger.books()?.unwrap_or_else(|| self.desk.books());
+        let number = count(&mut books.counts);
+        *number += 1;
+        let number = *number;
+        self.changes().books = Some(books);
+        Ok(number)
+    }
+
     /// The booking as this operation has left it.
     pub(super) fn latest<'b>(&'b self, booking: &'b Booking) -> &'b Booking {
         self.ledger.changes.bookings.get(&booking.id).unwrap_or(booking)
@@ -66,7 +77,9 @@ impl<'a> Journal<'a> {
         let ids = Vec::from_iter(bookings.clone().map(|booking| booking.id));
         self.bills = ids.iter().map(|id| (*id, Vec::new())).collect();
         for line in self.ledger.bills(&ids)? {
-            self.bills.entry(line.booking).or_default().push(line);
+            if let Some(bill) = line.booking().and_then(|id| self.bills.get_mut(&id)) {
+                bill.push(line);
+            }
         }
         let members = BTreeSet::from_iter(bookings.filter_map(|booking| booking.holder.member_id()));
         let members = self.ledger.members_by_id(&Vec::from_iter(members))?;
@@ -109,8 +122,11 @@ impl<'a> Journal<'a> {
             last_event: 0,
             sequence: 0,
         };
+        if series.is_some_and(|first| first != id) {
+            booking.price.deposit = Money::ZERO;
+        }
         let mut bill = Bill::new(self.desk.today(), Vec::new());
-        bill.open(Billed { booking: &booking, name: draft.customer.name().or(booking.holder.guest_name_or_email()) });
+        bill.begin(Billed { booking: &booking, name: draft.customer.name().or(booking.holder.guest_name_or_email()) });
         self.put_lines(Vec::new(), bill.lines);
         self.record(&mut booking, self.desk.actor.reference(), Action::Booked, priced.price.total, None)?;
         self.changes().bookings.insert(id, booking);
@@ -135,20 +151,32 @@ impl<'a> Journal<'a> {
 
     /// Replaces a booking, brings its bill in line, and adds to its history.
     pub(super) fn update(&mut self, before: Booking, mut after: Booking, record: Record) -> Result<()> {
+        self.follow_on_the_bill(&before, &mut after, record.on_the_bill)?;
+        let amount = after.cancellation().map_or(after.price.total, |cancellation| after.fee(cancellation));
+        self.record(&mut after, record.by, record.action, amount, record.note)?;
+        self.replace(before, after);
+        Ok(())
+    }
+
+    /// The same for a change that its history need not show, such as where its included minutes come from.
+    pub(super) fn update_quietly(&mut self, before: Booking, mut after: Booking, on_the_bill: &str) -> Result<()> {
+        self.follow_on_the_bill(&before, &mut after, on_the_bill)?;
+        self.replace(before, after);
+        Ok(())
+    }
+
+    fn follow_on_the_bill(&mut self, before: &Booking, after: &mut Booking, words: &str) -> Result<()> {
         let stored = self.bill_of(before.id)?;
         let mut bill = Bill::new(self.desk.today(), stored.clone());
         let name_before = self.name_of(&before.holder)?;
         let name_after = if after.holder == before.holder { name_before.clone() } else { self.name_of(&after.holder)? };
         bill.follow(
-            Billed { booking: &before, name: name_before.as_deref() },
-            Billed { booking: &after, name: name_after.as_deref() },
-            record.on_the_bill,
+            Billed { booking: before, name: name_before.as_deref() },
+            Billed { booking: after, name: name_after.as_deref() },
+            words,
         );
-        after.adjustments = bill.adjustments(&after);
+        after.adjustments = bill.adjustments(after);
         self.put_lines(stored, bill.lines);
-        let amount = after.cancellation().map_or(after.price.total, |cancellation| after.fee(cancellation));
-        self.record(&mut after, record.by, record.action, amount, record.note)?;
-        self.replace(before, after);
         Ok(())
     }
 
@@ -156,6 +184,7 @@ impl<'a> Journal<'a> {
     pub(super) fn charge(
         &mut self,
         before: Booking,
+        kind: EntryKind,
         total: Money,
         tax_percent: Hundredths,
         reason: String,
@@ -163,7 +192,8 @@ impl<'a> Journal<'a> {
         let stored = self.bill_of(before.id)?;
         let mut bill = Bill::new(self.desk.today(), stored.clone());
         let name = self.name_of(&before.holder)?;
-        let date = bill.adjust(Billed { booking: &before, name: name.as_deref() }, total, tax_percent, reason.clone());
+        let date =
+            bill.adjust(Billed { booking: &before, name: name.as_deref() }, kind, total, tax_percent, reason.clone());
         let mut after = Booking { adjustments: bill.adjustments(&before), ..before.clone() };
         self.put_lines(stored, bill.lines);
         self.record(&mut after, self.desk.actor.reference(), Action::Charged, total, Some(reason))?;
@@ -174,7 +204,7 @@ impl<'a> Journal<'a> {
     /// Replaces a booking in a way that neither its bill nor its history needs to show.
     pub(super) fn replace(&mut self, before: Booking, mut after: Booking) {
         after.sequence += u32::from(!after.looks_in_a_calendar_like(&before));
-        self.note_allowances(&before, &after);
+        self.unshared.extend(stirred(&before, &after));
         let changes = self.changes();
         if changes.bookings.insert(after.id, after).is_none() {
             changes.replaced.insert(before.id, before);
@@ -185,14 +215,14 @@ impl<'a> Journal<'a> {
     pub(super) fn put_lines(&mut self, before: Vec<Entry>, mut after: Vec<Entry>) {
         let changes = self.changes();
         for old in before {
-            let key = (old.booking, old.number);
-            if let Some(place) = after.iter().position(|new| (new.booking, new.number) == key && *new == old) {
+            let key = (old.bill, old.number);
+            if let Some(place) = after.iter().position(|new| (new.bill, new.number) == key && *new == old) {
                 after.swap_remove(place);
             } else if changes.entries.remove(&key).is_none() {
                 changes.removed_entries.insert(key);
             }
         }
-        changes.entries.extend(after.into_iter().map(|line| ((line.booking, line.number), line)));
+        changes.entries.extend(after.into_iter().map(|line| ((line.bill, line.number), line)));
     }
 
     /// Adds an event, and gives its number.

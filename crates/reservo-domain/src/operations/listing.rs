@@ -1,9 +1,10 @@
 //! Reading bookings, one or many.
 
 use super::{Cancelled, Desk, request};
+use crate::billing::Bill;
 use crate::{
-    Actor, Booking, BookingFilter, BookingId, Error, Event, Interval, Member, MemberId, Moment, Result, Staff,
-    StatusFilter,
+    Actor, Booking, BookingFilter, BookingId, Company, Error, Event, Interval, Member, MemberId, Moment, Money, Result,
+    Staff, StatusFilter,
 };
 
 /// How many bookings a long list reads at a time.
@@ -11,7 +12,7 @@ const PAGE: u32 = 1000;
 /// How many of a booking's latest events are read.
 pub(super) const MAX_HISTORY: u32 = 100;
 
-/// Which bookings to list. Members get only their own.
+/// Which bookings to list. Members get only their own, and admins also those that their company pays for.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct ListRequest<'a> {
@@ -25,6 +26,8 @@ pub struct ListRequest<'a> {
     pub series: Option<BookingId>,
     /// Only this member's.
     pub member: Option<&'a Member>,
+    /// Only those that this company pays for.
+    pub company: Option<&'a Company>,
     /// Only those with this status.
     pub status: StatusFilter,
     /// At most so many. The default is 20.
@@ -87,9 +90,11 @@ pub struct Details {
     pub booking: Booking,
     /// What cancelling it alone would do, if it can be cancelled.
     pub if_cancelled_now: Option<Cancelled>,
-    /// The last 100 things that happened to it, oldest first. To a member, whatever other people did was done by the
-    /// front desk.
+    /// The last 100 things that happened to it, oldest first. To a member, whatever was done by anyone but
+    /// themselves or its holder was done by the front desk.
     pub history: Vec<Event>,
+    /// The deposit that has been billed for it, and not returned.
+    pub deposit_held: Money,
     /// Whether more happened before those.
     pub has_earlier_history: bool,
 }
@@ -98,8 +103,10 @@ impl Desk<'_> {
     /// The bookings that overlap a window, by start.
     pub fn bookings(&self, request: &ListRequest) -> Result<Page<Booking>> {
         self.refuse_visitors()?;
-        request.member.map_or(Ok(()), |member| self.require_self_or_staff(member))?;
-        let member = request.member.or(self.actor.member().filter(|_| !self.is_staff()));
+        request.member.map_or(Ok(()), |member| self.require_right_to_book_for(member))?;
+        request.company.map_or(Ok(()), |company| self.require_admin_or_staff(Some(company.id)))?;
+        let member = request.member.or(self.actor.member().filter(|_| !self.is_staff() && request.company.is_none()));
+        let as_admin = self.admin.filter(|admin| member.is_none_or(|member| member.id != admin.member));
         let after = request.cursor.map(|cursor| {
             let (start, id) = cursor.split_once('.')?;
             Some((Moment::from_seconds(start.parse().ok()?), BookingId::parse(id)?))
@@ -112,6 +119,7 @@ impl Desk<'_> {
                 None,
             )?,
             member: member.map(|member| member.id),
+            company: request.company.map(|company| company.id).or(as_admin.map(|admin| admin.company)),
             room: request.room.map(|room| self.venue.room(room)).transpose()?.map(|room| &room.id),
             series: request.series,
             status: request.status,
@@ -161,12 +169,14 @@ impl Desk<'_> {
         let mut history = self.ledger().history(booking.id, MAX_HISTORY + 1)?;
         let has_earlier_history = history.drain(..history.len().saturating_sub(MAX_HISTORY as usize)).count() > 0;
         for event in &mut history {
-            if event.by.member().is_some_and(|member| !self.actor.may_act_for(Some(member.id))) {
+            let by = event.by.member().map(|member| member.id);
+            if by.is_some() && by != booking.holder.member_id() && !self.actor.may_act_for(by) {
                 event.by = Actor::FrontDesk;
             }
         }
         let if_cancelled_now = (booking.is_live(self.now))
             .then(|| Cancelled::sum(booking.clone(), [(&booking, booking.cancellation_by_terms(self.now))]));
-        Ok(Details { booking, if_cancelled_now, history, has_earlier_history })
+        let deposit_held = Bill::new(self.today(), self.ledger().bills(&[booking.id])?).deposit();
+        Ok(Details { deposit_held, booking, if_cancelled_now, history, has_earlier_history })
     }
 }

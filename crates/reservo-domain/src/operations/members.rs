@@ -44,7 +44,8 @@ impl Desk<'_> {
         Ok(self.ledger().members(&MemberFilter::ALL)?)
     }
 
-    /// The member with this email or full name, or the caller for `me`. Members can name only themselves.
+    /// The member with this email or full name, or the caller for `me`. Members can name only themselves, and a
+    /// company's admins its people.
     ///
     /// # Errors
     ///
@@ -60,15 +61,23 @@ impl Desk<'_> {
             Actor::FrontDesk if is_me => {
                 return Err(Error::argument("member", "cannot be `me`: the front desk is no member"));
             }
-            _ => self.require_staff("act for someone else")?,
-        };
-        if let Some(member) = email.map(|email| self.ledger().member(&email)).transpose()?.flatten() {
+            _ if self.is_admin() => {}
+            _ => _ = self.require_staff("act for someone else")?,
+        }
+        let company = self.administered()?;
+        let may_name =
+            |member: &Member| self.is_staff() || company.as_ref().is_some_and(|it| it.has_from(member, self.now));
+        if let Some(member) = email.map(|email| self.ledger().member(&email)).transpose()?.flatten().filter(may_name) {
             return Ok(member);
         }
         let containing = &text::search_key(&text::echo(name));
-        let similar = self.ledger().members(&MemberFilter { containing, ..MemberFilter::ALL })?;
+        let mut similar = self.ledger().members(&MemberFilter { containing, ..MemberFilter::ALL })?;
+        similar.retain(may_name);
         match similar.iter().filter(|member| has_name(member) && Email::parse(name).is_none()).collect::<Vec<_>>()[..] {
             [only] => Ok(only.clone()),
+            _ if self.is_admin() => {
+                Err(Error::StaffOnly { action: "act for someone who is not with your company. Check the email" })
+            }
             _ => Err(self.unknown_member(name, similar)?),
         }
     }
@@ -87,6 +96,14 @@ impl Desk<'_> {
         match self.actor.may_act_for(Some(member.id)) {
             true => Ok(()),
             false => Err(Error::StaffOnly { action: "act for someone else" }),
+        }
+    }
+
+    /// An admin passes for anyone who is with their company, or is going to be.
+    pub(super) fn require_right_to_book_for(&self, member: &Member) -> Result<()> {
+        match self.administered()?.is_some_and(|company| company.has_from(member, self.now)) {
+            true => Ok(()),
+            false => self.require_self_or_staff(member),
         }
     }
 

@@ -8,6 +8,9 @@ mod calendar;
 mod cancel;
 mod change;
 mod charge;
+mod companies;
+mod fees;
+mod grant;
 mod import;
 mod journal;
 mod listing;
@@ -17,6 +20,8 @@ mod quote;
 mod reading;
 mod report;
 mod request;
+mod sale;
+mod save_company;
 mod save_member;
 mod schedule;
 mod search;
@@ -25,7 +30,7 @@ mod sharing;
 
 use std::rc::Rc;
 
-pub use account::Account;
+pub use account::{Account, CompanyAccount, CompanyShare, PackBalance};
 pub use apply::{Applied, Conflicts};
 pub use block::BlockRequest;
 pub use book::{Booked, BookingRequest, SeriesOutcome};
@@ -33,6 +38,7 @@ pub use calendar::Calendar;
 pub use cancel::{CancelRequest, Cancelled};
 pub use change::{ChangeRequest, Changed, OVERRUN_MINUTES};
 pub use charge::{AddedCharge, ChargeRequest};
+pub use grant::{GrantRequest, Granted, PackCorrection};
 pub use import::{
     Absent, BookingRow, Change, Extent, Fate, ImportOptions, Imported, Importer, Listing, MemberOutcome, Mention,
     Parts, Reason, RowDetails, RowHolder, RowOutcome, Store,
@@ -42,16 +48,18 @@ pub use once::Answer;
 pub use quote::{ChangeQuote, Quote};
 pub use report::{Report, RoomUse};
 pub use request::{Period, Scope, Update};
+pub use sale::SaleRequest;
+pub use save_company::{CompanyUpdate, SavedCompany};
 pub use save_member::{MemberUpdate, Saved};
 pub use schedule::{Busy, Mark, RoomSchedule};
 pub use search::SearchRequest;
 pub use sharing::Repriced;
 
 use crate::billing::Today;
-use crate::planning::{Bounds, Scene};
+use crate::planning::{Admin, Bounds, Scene};
 use crate::{
-    Actor, Booking, BookingId, Books, Error, Identity, Ledger, LocalTime, Member, MemoryLedger, Moment, Month, Result,
-    Staff, Venue,
+    Actor, Booking, BookingId, Books, Counts, Error, Identity, Ledger, LocalTime, Member, MemoryLedger, Moment, Month,
+    Result, Staff, Venue,
 };
 
 /// The clocks of a venue's machines may differ by this much.
@@ -67,6 +75,9 @@ pub struct Desk<'a> {
     /// The stored records with what has fallen due since, if anything has.
     settled: Option<Rc<MemoryLedger<&'a dyn Ledger>>>,
     actor: Actor<Member>,
+    /// The caller, if they are an admin of the company that they are with, and not staff.
+    admin: Option<Admin>,
+    counts: Counts,
     now: Moment,
     open_month: Month,
     bounds: Bounds,
@@ -88,6 +99,8 @@ impl<'a> Desk<'a> {
             stored: ledger,
             settled: None,
             actor: Actor::System,
+            admin: None,
+            counts: books.as_ref().map(|books| books.counts).unwrap_or_default(),
             now,
             open_month,
             bounds: Bounds::NONE,
@@ -102,6 +115,7 @@ impl<'a> Desk<'a> {
                 Actor::Member(member.ok_or_else(|| Error::NotAMember { email: email.to_string() })?)
             }
         };
+        desk.admin = desk.find_admin()?;
         Ok(desk)
     }
 
@@ -163,7 +177,14 @@ impl<'a> Desk<'a> {
             now: self.now,
             open_month: self.open_month,
             bounds: self.bounds,
+            counts: self.counts,
+            admin: self.admin,
         }
+    }
+
+    /// The books as they stand under this desk's venue.
+    fn books(&self) -> Books {
+        Books { open_month: self.open_month, zone_rules: self.venue.zone_rules().clone(), counts: self.counts }
     }
 
     fn local(&self, moment: Moment) -> LocalTime {
@@ -179,7 +200,8 @@ impl<'a> Desk<'a> {
     }
 
     fn may_see(&self, booking: &Booking) -> bool {
-        self.actor.may_act_for(booking.holder.member_id())
+        let is_their_companys = self.admin.is_some_and(|admin| booking.agreement.company == Some(admin.company));
+        is_their_companys || self.actor.may_act_for(booking.holder.member_id())
     }
 
     /// The booking with this id.

@@ -80,6 +80,11 @@ impl Desk<'_> {
 
     /// Reads the address of a member to save. One that a member has is accepted even if a new member could not have it.
     pub fn read_email(&self, text: &str) -> Result<Email> {
+        self.read_address("email", text)
+    }
+
+    /// The same for an argument of any name.
+    pub fn read_address(&self, argument: &'static str, text: &str) -> Result<Email> {
         if let Some(email) = Email::parse(text) {
             return Ok(email);
         }
@@ -91,7 +96,7 @@ impl Desk<'_> {
             Some(hidden) => format!("has the invisible character U+{:04X}. Type the address again", u32::from(hidden)),
             None => format!("must be an address such as ana@example.com, not \"{}\"", text::echo(text)),
         };
-        Err(Error::argument("email", problem))
+        Err(Error::argument(argument, problem))
     }
 
     /// The window from one time to another, of at most so many days.

@@ -1,7 +1,10 @@
 use std::collections::HashMap;
 
 use super::Desk;
-use crate::{Email, Hundredths, Interval, Member, MemberId, Moment, Money, Result, Room, RoomId, Staff};
+use crate::{
+    CompanyId, Email, EntryKind, Hundredths, Interval, Member, MemberId, Moment, Money, Owner, Result, Revenue, Room,
+    RoomId, Staff,
+};
 
 /// How the venue did during a window.
 #[derive(Clone, Debug)]
@@ -11,9 +14,15 @@ pub struct Report {
     pub revenue: Money,
     /// The part of that which guests owe.
     pub guest_charges: Money,
+    /// The part of it that is about no room: monthly fees, packs and other sales.
+    pub other_revenue: Money,
+    /// The part of it that is deposits, less those that were returned.
+    pub deposits: Money,
+    /// The name of each company with what it owes, by name.
+    pub companies: Vec<(String, Money)>,
     /// Each room in the venue's order, then those that have since been retired.
     pub rooms: Vec<RoomUse>,
-    /// The email of each member who has a booking or a line in it, with their sum. By email.
+    /// The email of each member who has a booking or a line in it, with what they owe themselves. By email.
     pub members: Vec<(Email, Money)>,
 }
 
@@ -28,7 +37,7 @@ pub struct RoomUse {
     pub booked_minutes: u64,
     /// Those minutes as a percentage of its open minutes, times its `count`. A retired room has the venue's hours.
     pub utilization: Hundredths,
-    /// The sum of the lines of its bookings.
+    /// The sum of the lines of its bookings, deposits aside.
     pub revenue: Money,
 }
 
@@ -42,7 +51,10 @@ struct RoomSum {
 struct Sums {
     rooms: HashMap<String, RoomSum>,
     members: HashMap<MemberId, Money>,
+    companies: HashMap<CompanyId, Money>,
     guests: Money,
+    other: Money,
+    deposits: Money,
 }
 
 impl Sums {
@@ -54,8 +66,21 @@ impl Sums {
         }
     }
 
-    fn add_to_payer(&mut self, member: Option<MemberId>, charged: Money) {
-        *member.map_or(&mut self.guests, |member| self.members.entry(member).or_default()) += charged;
+    fn add_to_payer(&mut self, payer: Option<Owner>, charged: Money) {
+        *match payer {
+            Some(Owner::Member(id)) => self.members.entry(id).or_default(),
+            Some(Owner::Company(id)) => self.companies.entry(id).or_default(),
+            None => &mut self.guests,
+        } += charged;
+    }
+
+    fn add_line(&mut self, Revenue { kind, room, payer, total }: Revenue) {
+        match room {
+            _ if kind == EntryKind::Deposit => self.deposits += total,
+            Some(room) => self.add_to_room(room, 0, total),
+            None => self.other += total,
+        }
+        self.add_to_payer(payer, total);
     }
 }
 
@@ -73,13 +98,13 @@ impl Desk<'_> {
                 sums.add_to_room(time.room, u64::from(inside.minutes()) * u64::from(time.quantity), Money::ZERO);
             }
             if window.contains(time.interval.start()) {
-                sums.add_to_payer(time.member, Money::ZERO);
+                sums.add_to_payer(time.member.map(Owner::Member), Money::ZERO);
             }
         })?;
-        self.ledger().revenue(self.venue.zone().on_the_wall(window), &mut |room, member, total| {
-            sums.add_to_room(room, 0, total);
-            sums.add_to_payer(member, total);
-        })?;
+        let period = self.venue.zone().on_the_wall(window);
+        self.ledger().revenue(period.clone(), &mut |line| sums.add_line(line))?;
+        let fees = self.fees(self.open_months_in(&period), None)?;
+        fees.iter().filter(|fee| period.contains(&fee.date.wall())).for_each(|fee| sums.add_line(fee.into()));
 
         let rooms = self.room_uses(sums.rooms, window);
         let mut ids = Vec::from_iter(sums.members.keys().copied());
@@ -87,7 +112,18 @@ impl Desk<'_> {
         let with_sum = |member: Member| (member.email, sums.members.get(&member.id).copied().unwrap_or_default());
         let mut members: Vec<_> = self.ledger().members_by_id(&ids)?.into_iter().map(with_sum).collect();
         members.sort_unstable();
-        Ok(Report { revenue: rooms.iter().map(|room| room.revenue).sum(), guest_charges: sums.guests, rooms, members })
+        let owed_by = |id| sums.companies.get(&id).copied().unwrap_or_default();
+        let mut companies: Vec<_> = self.companies()?.iter().map(|it| (it.name().to_owned(), owed_by(it.id))).collect();
+        companies.sort_unstable();
+        Ok(Report {
+            revenue: rooms.iter().map(|room| room.revenue).sum::<Money>() + sums.other + sums.deposits,
+            guest_charges: sums.guests,
+            other_revenue: sums.other,
+            deposits: sums.deposits,
+            companies,
+            rooms,
+            members,
+        })
     }
 
     fn room_uses(&self, mut sums: HashMap<String, RoomSum>, window: Interval) -> Vec<RoomUse> {

@@ -133,7 +133,7 @@ impl Desk<'_> {
                 Ok(Checked::Guest(text::clean("guest", name)?))
             }
             (Some(Customer::Member(member)), _) => {
-                self.require_self_or_staff(member)?;
+                self.require_right_to_book_for(member)?;
                 Ok(Checked::Member(member))
             }
         }

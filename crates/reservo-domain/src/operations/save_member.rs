@@ -5,12 +5,11 @@ use std::collections::BTreeSet;
 use jiff::civil::Date;
 
 use super::journal::Journal;
-use super::sharing::used_minutes;
+use super::sharing::{Due, Refit};
 use super::{Desk, Repriced, Update};
-use crate::pricing::Tariff;
 use crate::{
-    Booking, BookingFilter, Decision, Email, EntryFilter, Error, Interval, Ledger, Member, MemberId, Moment, Month,
-    Plan, Plans, Result, Role, Staff, StatusFilter, Subject, Tier, Venue,
+    Booking, BookingFilter, Company, Decision, Email, EntryFilter, Error, Interval, Ledger, Member, MemberId, Moment,
+    Month, Owner, Plan, Plans, Result, Role, Staff, Subject, Tier,
 };
 
 /// A member to create or update. Start from [`new`](Self::new): whatever is not set stays, or gets its default.
@@ -19,13 +18,15 @@ use crate::{
 pub struct MemberUpdate<'a> {
     /// The address of the member to update, or of the new one.
     pub email: Email,
+    /// The address that they are to have. Their bookings, tokens and open months follow.
+    pub new_email: Option<Email>,
     /// Their full name.
     pub name: Update<&'a str>,
     /// Whether they are staff.
     pub role: Option<Role>,
     /// The id of their tier.
     pub tier: Option<&'a str>,
-    /// The company that stands beside their bookings on the bill.
+    /// The company that stands beside their bookings on the bill, and pays them if it is a [`Company`].
     pub company: Update<&'a str>,
     /// Whether they may call at all.
     pub active: Option<bool>,
@@ -41,6 +42,7 @@ impl MemberUpdate<'_> {
     pub fn new(email: Email) -> Self {
         Self {
             email,
+            new_email: None,
             name: Update::Keep,
             role: None,
             tier: None,
@@ -75,6 +77,8 @@ pub(super) struct Amendment<'a> {
     first_start: Moment,
     tier: Option<&'a Tier>,
     company: Update<String>,
+    /// The company that has the name which is set.
+    payer: Option<Company>,
     active: Option<bool>,
 }
 
@@ -89,32 +93,16 @@ impl Amendment<'_> {
         booking.interval.start() >= self.first_start
     }
 
-    /// Puts the bookings of one month, which are in the order of their making, under the new plan.
-    ///
-    /// Each keeps the included minutes that it has as far as the new allowance goes, so none loses them to another.
-    fn apply_to_month(&self, venue: &Venue, bookings: &mut [Booking]) -> Result<()> {
-        for booking in bookings.iter_mut().filter(|booking| self.touches(booking)) {
-            booking.company = self.company.applied_to(&booking.company);
-        }
-        let Some(tier) = self.tier else { return Ok(()) };
-        let changes_tier =
-            |it: &Booking| self.touches(it) && it.status.can_be_repriced() && it.agreement.tier != tier.id;
-        let mut used = used_minutes(bookings.iter().filter(|booking| !changes_tier(booking)));
-        for booking in bookings.iter_mut().filter(|booking| changes_tier(booking)) {
-            let today = venue.room_by_id(&booking.room).map(|room| Tariff {
-                venue,
-                room,
-                tier,
-                start: Some(booking.interval.start()),
-                size: booking.agreement.paid,
-                attendees: None,
-                extras: &[],
-            });
-            let kept = booking.used_minutes().min(tier.included_minutes.saturating_sub(used));
-            *booking = booking.at_price(booking.priced().for_tier(tier, today.as_ref(), kept)?);
-            used = used.saturating_add(booking.used_minutes());
-        }
-        Ok(())
+    /// What is new for a booking that it touches.
+    fn refit(&self, booking: Booking) -> Refit<'_> {
+        let company = self.company.applied_to(&booking.company);
+        let pays =
+            |payer: &&Company| booking.agreement.company == Some(payer.id) || payer.since <= booking.interval.start();
+        let paid_by = match self.company {
+            Update::Keep => booking.agreement.company,
+            Update::Clear | Update::Set(_) => self.payer.as_ref().filter(pays).map(|payer| payer.id),
+        };
+        Refit { company, paid_by, tier: self.tier, ..Refit::new(booking) }
     }
 }
 
@@ -125,7 +113,7 @@ impl<'a> Desk<'a> {
     ///
     /// If the tier is unknown, or `from` lies in a month that is over.
     pub fn save_member(&self, _: Staff, update: &MemberUpdate) -> Result<Decision<Saved>> {
-        let before = self.ledger().member(&update.email)?;
+        let before = self.member_to_update(update)?;
         let mut journal = Journal::new(self);
         let (member, amendment) = self.updated_member(&journal, before.as_ref(), update)?;
         if update.cancel_bookings && member.plans.at(amendment.since).active {
@@ -155,6 +143,40 @@ impl<'a> Desk<'a> {
         journal.close(answer)
     }
 
+    /// A change of address that is sent again finds the member under the new one, and must then change nothing.
+    fn member_to_update(&self, update: &MemberUpdate) -> Result<Option<Member>> {
+        let named = self.ledger().member(&update.email)?;
+        let Some(new_email) = &update.new_email else { return Ok(named) };
+        match (named, self.ledger().member(new_email)?) {
+            (Some(named), Some(other)) if named.id != other.id => {
+                Err(Error::argument("new_email", "is another member's address"))
+            }
+            (Some(named), _) => Ok(Some(named)),
+            (None, Some(moved)) if self.updated_member(&Journal::new(self), Some(&moved), update)?.0 == moved => {
+                Ok(Some(moved))
+            }
+            (None, _) => self.named_member(update.email.as_str()).map(Some),
+        }
+    }
+
+    /// The start of the day from which something is to hold, if one is given.
+    pub(super) fn first_moment(&self, from: Option<Date>) -> Result<Option<Moment>> {
+        let first_day = self.open_month.first();
+        if from.is_some_and(|day| day < first_day) {
+            let problem = format!("may be {first_day} at the earliest, as a month that is over never changes");
+            return Err(Error::argument("from", problem + ". add_charge corrects a bill"));
+        }
+        Ok(from.map(|day| self.venue.zone().start_of(day)))
+    }
+
+    /// The member's bookings of any status that start in a month which is not over.
+    pub(super) fn open_bookings_of(&self, ledger: &dyn Ledger, member: MemberId) -> Result<Vec<Booking>> {
+        let window = Interval::anywhere_on(&(self.open_month.first()..=Date::MAX));
+        let mut bookings = ledger.bookings(&BookingFilter { window, member: Some(member), ..BookingFilter::ALL })?;
+        bookings.retain(|booking| booking.local_start().month() >= self.open_month);
+        Ok(bookings)
+    }
+
     /// The member as the update leaves them, and what it does to their plans.
     pub(super) fn updated_member(
         &self,
@@ -162,8 +184,9 @@ impl<'a> Desk<'a> {
         before: Option<&Member>,
         update: &MemberUpdate,
     ) -> Result<(Member, Amendment<'a>)> {
-        if before.is_none() {
-            refuse_lookalike(&journal.ledger, &update.email)?;
+        let email = update.new_email.as_ref().unwrap_or(&update.email);
+        if before.is_none_or(|before| before.email != *email) {
+            refuse_lookalike(&journal.ledger, email)?;
         }
         let amendment = self.amendment(update)?;
         let plans = match before {
@@ -182,29 +205,32 @@ impl<'a> Desk<'a> {
                 Some(before) => before.id,
                 None => MemberId(journal.ledger.last_member()?.map_or(1, |last| last.0 + 1)),
             },
-            email: update.email.clone(),
+            email: email.clone(),
             name: update.name.cleaned("name")?.applied_to(&before.and_then(|before| before.name.clone())),
             role: update.role.or(before.map(|before| before.role)).unwrap_or(Role::Member),
+            joined: match before {
+                Some(before) if amendment.tier.is_none() && amendment.active != Some(true) => before.joined,
+                Some(before) => before.joined.min(amendment.since),
+                None if amendment.active == Some(false) => amendment.since.min(self.now),
+                None => amendment.since,
+            },
             plans,
         };
         Ok((member, amendment))
     }
 
     fn amendment(&self, update: &MemberUpdate) -> Result<Amendment<'a>> {
-        let first_day = self.open_month.first();
-        if update.from.is_some_and(|day| day < first_day) {
-            let problem = format!("may be {first_day} at the earliest, as a month that is over never changes");
-            return Err(Error::argument("from", problem + ". add_charge corrects a bill"));
-        }
+        let from = self.first_moment(update.from)?;
         if update.from.is_some() && update.tier.is_none() && update.company == Update::Keep && update.active.is_none() {
             return Err(Error::argument("from", "dates a change of `tier`, `company` or `active`. Give one of them"));
         }
-        let from = update.from.map(|day| self.venue.zone().start_of(day));
+        let company = update.company.cleaned("company")?;
         Ok(Amendment {
             since: from.unwrap_or(self.now),
             first_start: from.unwrap_or(Moment::from_seconds(self.now.seconds() + 1)),
             tier: update.tier.map(|tier| self.venue.tier(tier)).transpose()?,
-            company: update.company.cleaned("company")?,
+            payer: self.company_named(company.applied_to(&None).as_deref())?,
+            company,
             active: update.active,
         })
     }
@@ -228,43 +254,55 @@ impl Journal<'_> {
             self.event(self.desk.actor.reference(), Subject::Member(member.id), None)?;
         }
         let Some(before) = before else { return Ok(()) };
-        let is_renamed = before.name != member.name;
-        let reaches_bookings = amendment.tier.is_some() || amendment.company != Update::Keep;
+        let is_renamed = before.name != member.name || before.email != member.email;
+        // Under a tier with a fee, inactive days earn no hours.
+        let reaches_bookings = amendment.tier.is_some()
+            || amendment.company != Update::Keep
+            || (amendment.active.is_some() && self.desk.venue.has_fees());
         if !is_renamed && !reaches_bookings {
             return Ok(());
         }
-        let venue = self.desk.venue;
-        for month in self.open_months_of(member.id)? {
-            if reaches_bookings {
-                self.revise_month(member.id, month, |bookings| amendment.apply_to_month(venue, bookings))?;
-            }
-            if is_renamed {
-                self.rename_lines(member, month)?;
+        let bookings = self.desk.open_bookings_of(&self.ledger, member.id)?;
+        let months = bookings.iter().map(|booking| booking.local_start().month());
+        let months = BTreeSet::from_iter(months.chain([self.desk.open_month]));
+        if reaches_bookings {
+            self.follow_plans(before, member, amendment, bookings)?;
+        }
+        months.into_iter().filter(|_| is_renamed).try_for_each(|month| self.rename_lines(member, month))
+    }
+
+    fn follow_plans(
+        &mut self,
+        before: &Member,
+        after: &Member,
+        amendment: &Amendment,
+        bookings: Vec<Booking>,
+    ) -> Result<()> {
+        let Desk { venue, now, .. } = *self.desk;
+        let mut refits = Vec::new();
+        for booking in bookings {
+            let month = booking.local_start().month();
+            self.unshared.insert(Due::Month(Owner::Member(after.id), month));
+            let allowance = |member: &Member| member.allowance(venue, None, &booking.agreement.tier, month);
+            let has_less_allowance = allowance(after) < allowance(before);
+            if amendment.touches(&booking) {
+                refits.push(Refit { has_less_allowance, ..amendment.refit(booking) });
+            } else if has_less_allowance && !booking.has_begun(now) {
+                refits.push(Refit { has_less_allowance, ..Refit::new(booking) });
             }
         }
-        Ok(())
+        self.refit(refits)
     }
 
-    /// This month, and each later one in which the member has a booking.
-    fn open_months_of(&self, member: MemberId) -> Result<BTreeSet<Month>> {
-        let open_month = self.desk.open_month;
-        let usage = self.ledger.usage(member, open_month.first()..=Date::MAX)?;
-        let mut months = BTreeSet::from_iter(usage.iter().map(|usage| Month::of(usage.day)).chain([open_month]));
-        // A cancelled booking may use nothing, and still have a fee on the bill.
-        let window = Interval::anywhere_on(&(open_month.next().first()..=Date::MAX));
-        let filter =
-            BookingFilter { window, member: Some(member), status: StatusFilter::Cancelled, ..BookingFilter::ALL };
-        months
-            .extend(self.ledger.bookings(&filter)?.iter().map(|booking| booking.local_start().month().max(open_month)));
-        Ok(months)
-    }
-
-    /// A name is no amount, so a month that is still open is billed under one name, and the right one.
+    /// A name or an address is no amount, so a month that is still open is billed under one, and the right one.
     fn rename_lines(&mut self, member: &Member, month: Month) -> Result<()> {
         let mut stored = Vec::new();
-        self.ledger.entries(&EntryFilter::account(member.id, month), &mut |line| stored.push(line))?;
+        self.ledger.entries(&EntryFilter::account(Owner::Member(member.id), month), &mut |line| stored.push(line))?;
         let mut renamed = stored.clone();
-        renamed.iter_mut().for_each(|line| line.payer.name.clone_from(&member.name));
+        for line in &mut renamed {
+            line.payer.member = Some(member.reference());
+            line.payer.name.clone_from(&member.name);
+        }
         self.put_lines(stored, renamed);
         Ok(())
     }

@@ -17,7 +17,7 @@ impl Desk<'_> {
         self.settled.is_none()
     }
 
-    /// Whatever has fallen due: it closes the months that are over, forgets old receipts, and keeps bookings at their
+    /// Whatever has fallen due: it closes the months that are over and bills their fees, forgets old receipts, and keeps bookings at their
     /// wall-clock times when the zone's rules have changed.
     ///
     /// No program has to call this. Every answer of a desk counts it as done, and every change set includes it.
@@ -38,6 +38,7 @@ impl Desk<'_> {
         let mut journal = Journal::new(self);
         let mut zone_rules = rules.clone();
         if let Some(recorded) = recorded {
+            self.settle_fees(recorded.open_month, &mut journal)?;
             if recorded.open_month < self.open_month {
                 journal.changes().closings.push(Closing::new(self.open_month, self.venue));
                 journal.changes().forget_receipts_before = Some(self.now.minus(Receipt::VALID_MINUTES));
@@ -49,7 +50,7 @@ impl Desk<'_> {
                 self.keep_wall_clock_times(&mut journal)?;
             }
         }
-        journal.changes().books = Some(Books { open_month: self.open_month, zone_rules });
+        journal.changes().books = Some(Books { zone_rules, ..self.books() });
         Ok(Some(journal.close(())?.changes))
     }
 

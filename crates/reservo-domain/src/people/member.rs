@@ -1,5 +1,5 @@
 use super::{Email, Plans};
-use crate::{MemberId, text};
+use crate::{MemberId, Moment, text};
 
 /// What a member may do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +38,8 @@ pub struct Member {
     pub name: Option<String>,
     /// Whether they are staff.
     pub role: Role,
+    /// When their membership began. No monthly fee is due for the days before.
+    pub joined: Moment,
     /// Their tier, company and standing over time.
     pub plans: Plans,
 }

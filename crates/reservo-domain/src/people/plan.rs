@@ -8,7 +8,8 @@ pub struct Plan {
     pub since: Moment,
     /// The tier whose rates, discount and allowance apply to the bookings that start under it.
     pub tier: TierId,
-    /// The company that stands beside those bookings on the bill.
+    /// The company that stands beside those bookings on the bill. It pays for them if a [`Company`](crate::Company)
+    /// has that name.
     pub company: Option<String>,
     /// An inactive member can do nothing, and keeps their bookings and charges.
     pub active: bool,
@@ -58,6 +59,11 @@ impl Plans {
     /// The plan that holds at that moment, and those after it.
     pub fn onward(&self, moment: Moment) -> impl Iterator<Item = &Plan> {
         std::iter::once(self.at(moment)).chain(self.after(moment))
+    }
+
+    /// Changes the company that each plan names, past ones too.
+    pub(crate) fn relabel(&mut self, relabel: impl Fn(&mut Option<String>)) {
+        std::iter::once(&mut self.first).chain(&mut self.later).for_each(|plan| relabel(&mut plan.company));
     }
 
     /// The plans with an amendment that holds from that moment on, through any that were to begin later.

@@ -8,25 +8,28 @@ mod alternatives;
 mod bounds;
 mod dates;
 mod draft;
+mod funds;
 mod knock_on;
 mod meter;
 mod openings;
 mod planner;
 mod search;
+mod supply;
 mod timetable;
 
 pub(crate) use bounds::{Bounds, ever_shorter, first_that_fits, if_it_fits};
 pub(crate) use dates::{Dates, MAX_DATES, Outcome, Pattern};
 pub use draft::MAX_BLOCK_MINUTES;
 pub(crate) use draft::{Draft, Placement, Rates};
+pub(crate) use funds::{Funds, at_least_zero};
 pub(crate) use planner::Planner;
 pub use search::Found;
 pub(crate) use search::Search;
 pub(crate) use timetable::Timetable;
 
 use crate::{
-    Booking, BookingFilter, Customer, Error, Interval, Ledger, LocalTime, MemberId, Moment, Month, Plan, Result,
-    StatusFilter, Tier, Unavailable, Venue,
+    Booking, BookingFilter, CompanyId, Counts, Customer, Error, Interval, Ledger, LocalTime, MemberId, Moment, Month,
+    Plan, Result, StatusFilter, Tier, Unavailable, Venue,
 };
 
 /// What every decision is made against.
@@ -37,6 +40,16 @@ pub(crate) struct Scene<'a> {
     pub now: Moment,
     pub open_month: Month,
     pub bounds: Bounds,
+    pub counts: Counts,
+    /// The caller, if they are a company's admin and not staff.
+    pub admin: Option<Admin>,
+}
+
+/// A member who may act for the people of their company.
+#[derive(Clone, Copy)]
+pub(crate) struct Admin {
+    pub member: MemberId,
+    pub company: CompanyId,
 }
 
 impl<'a> Scene<'a> {
@@ -65,9 +78,12 @@ impl<'a> Scene<'a> {
 
     /// The plan under which a booking with this start is made now. A guest has none.
     pub(crate) fn plan_for<'c>(&self, customer: Customer<'c>, start: Moment) -> Option<&'c Plan> {
-        // A plan that began a minute ago applies to the current slot, though that began before it.
-        let is_current = start < self.now && start >= self.current_slot();
-        Some(customer.member()?.plans.at(if is_current { self.now } else { start }))
+        Some(customer.member()?.plans.at(self.plan_time(start)))
+    }
+
+    /// A plan that began a minute ago applies to the current slot, though that began before it.
+    fn plan_time(&self, start: Moment) -> Moment {
+        if start < self.now && start >= self.current_slot() { self.now } else { start }
     }
 
     pub(crate) fn tier_for(&self, customer: Customer, start: Moment) -> &'a Tier {

@@ -1,9 +1,12 @@
 //! Decides and prices drafts, each against the stored bookings and against the drafts before it.
 
 use super::meter::{DayMinutes, Meter};
+use super::supply::minutes_had;
 use super::{Draft, Placement, Rates, Scene, Timetable};
 use crate::pricing::{Priced, Tariff};
-use crate::{Booking, BookingId, Customer, Error, Interval, Kind, LedgerError, Offer, Result, Room};
+use crate::{
+    Booking, BookingId, CompanyId, Customer, Error, Fund, Interval, Kind, LedgerError, Money, Offer, Result, Room,
+};
 
 /// It reads the ledger when it is made and when it meets a customer, and never while it decides. So whatever
 /// [`decide`](Self::decide) returns is a refusal, never a failure.
@@ -41,9 +44,15 @@ impl<'a> Planner<'a> {
         customer.member().map_or(Ok(()), |member| self.meter.read(&self.scene, member))
     }
 
+    /// Makes it able to decide a customer's bookings that have a set price and override the rules.
+    pub(crate) fn meet_payer(&mut self, customer: Customer) -> std::result::Result<(), LedgerError> {
+        customer.member().map_or(Ok(()), |member| self.meter.funds.read_companies_of(&self.scene, member))
+    }
+
     /// Whether the draft is allowed and, if so, its units and its price. What it replaces must have been released.
     pub(crate) fn decide(&self, draft: &Draft) -> Result<Placement> {
         draft.check_size(&self.scene, false)?;
+        self.payer(draft)?;
         Ok(Placement { units: self.admit(draft)?, priced: self.price(draft)? })
     }
 
@@ -64,6 +73,47 @@ impl<'a> Planner<'a> {
         if draft.kind == Kind::Block {
             return Ok(tariff.for_nothing());
         }
+        let company = self.payer(draft)?;
+        let supply = self.supply(draft, &tariff, company);
+        let mut priced = self.price_with(draft, &tariff, supply.minutes())?;
+        priced.agreement.company = company;
+        priced.agreement.draws = supply.draw(priced.price.included_minutes);
+        priced.price.deposit = self.deposit(draft);
+        Ok(priced)
+    }
+
+    /// The company that would pay for the draft. An admin can book for a colleague only what their company pays for.
+    fn payer(&self, draft: &Draft) -> Result<Option<CompanyId>> {
+        let company = match draft.stays().filter(|_| !draft.has_new_holder()) {
+            Some(old) => old.agreement.company,
+            None => {
+                let start = self.scene.plan_time(draft.interval.start());
+                self.meter
+                    .funds
+                    .payer(draft.customer.member().and_then(|it| it.plans.at(start).company.as_deref()), start)
+            }
+        };
+        match (self.scene.admin, draft.customer.member()) {
+            (Some(admin), Some(member)) if member.id != admin.member && company != Some(admin.company) => {
+                Err(Error::StaffOnly { action: "book for someone on a day when your company does not pay for them" })
+            }
+            _ => Ok(company),
+        }
+    }
+
+    /// A booking keeps its deposit while it keeps its room. A series has only one, with its first booking.
+    fn deposit(&self, draft: &Draft) -> Money {
+        let is_waived = matches!(draft.rates, Rates::Set(Money::ZERO)) || draft.interval.end() <= self.scene.now;
+        match draft.replacing {
+            Some(old) if old.room == draft.room.id => old.price.deposit,
+            Some(old) if old.series.is_some_and(|first| first != old.id) => Money::ZERO,
+            _ if is_waived => Money::ZERO,
+            _ => draft.room.deposit,
+        }
+    }
+
+    /// The price with up to so many included minutes in all.
+    fn price_with(&self, draft: &Draft, tariff: &Tariff, available: u32) -> Result<Priced> {
         let old = match draft.rates {
             Rates::Set(total) => {
                 return tariff.set_to(total, draft.stays().map_or(self.scene.venue.tax(), |old| old.agreement.tax));
@@ -72,16 +122,15 @@ impl<'a> Planner<'a> {
             Rates::Unset => draft.replacing.filter(|old| old.agreement.set_price.is_none()),
             Rates::Own => draft.replacing,
         };
-        let Some(old) = old else { return tariff.afresh(self.minutes_for(draft, &tariff)) };
+        let Some(old) = old else { return tariff.afresh(available) };
         match &old.agreement.set_price {
-            _ if draft.stays().is_some() => self.price_in_place(draft, &tariff, old),
+            _ if draft.stays().is_some() => self.price_in_place(draft, tariff, old, available),
             Some(set) => tariff.moved_under(set, &old.priced()),
-            None => tariff.afresh(self.minutes_for(draft, &tariff)),
+            None => tariff.afresh(available),
         }
     }
 
-    fn price_in_place(&self, draft: &Draft, tariff: &Tariff, old: &Booking) -> Result<Priced> {
-        let available = self.minutes_for(draft, tariff);
+    fn price_in_place(&self, draft: &Draft, tariff: &Tariff, old: &Booking, available: u32) -> Result<Priced> {
         let mut priced = old.priced();
         if draft.has_new_holder() {
             priced = priced.for_tier(tariff.tier, Some(tariff), available)?;
@@ -92,24 +141,6 @@ impl<'a> Planner<'a> {
         }
         let free_minutes = available.saturating_sub(priced.price.included_minutes);
         tariff.resized(&priced, old.is_locked(self.scene.now), free_minutes)
-    }
-
-    /// The included minutes that the draft may have: those that are free, and those that its booking has.
-    fn minutes_for(&self, draft: &Draft, tariff: &Tariff) -> u32 {
-        let Some(member) = draft.customer.member() else { return 0 };
-        let month = self.scene.local(draft.interval.start()).month();
-        let free = |given_back| self.meter.free_minutes(member.id, tariff.tier, month, given_back);
-        match self.minutes_kept(draft) {
-            Some(old) if old.agreement.tier == tariff.tier.id => old.used_minutes().saturating_add(free(0)),
-            Some(old) => free(old.used_minutes()),
-            None => free(0),
-        }
-    }
-
-    /// The old booking, if the draft draws on the same member's allowance for the same month.
-    fn minutes_kept<'d>(&self, draft: &Draft<'d>) -> Option<&'d Booking> {
-        let month = self.scene.local(draft.interval.start()).month();
-        draft.replacing.filter(|old| !draft.has_new_holder() && old.local_start().month() == month)
     }
 
     /// Frees the place and the quota of the booking that a draft would change.
@@ -135,7 +166,7 @@ impl<'a> Planner<'a> {
         if let Some(member) = booking.holder.member_id() {
             let usage = booking.usage();
             let quota_minutes = sign * i64::from(usage.quota_minutes);
-            self.meter.count(member, DayMinutes { day: usage.day, quota_minutes, included_minutes: 0 });
+            self.meter.count(member, DayMinutes { day: usage.day, quota_minutes });
             if booking.is_live(self.scene.now) {
                 self.meter.count_upcoming(member, sign * i64::from(booking.unit_days()));
             }
@@ -146,13 +177,20 @@ impl<'a> Planner<'a> {
     pub(crate) fn take(&mut self, draft: &Draft, placement: &Placement, booking: Option<BookingId>) {
         self.timetable.occupy(draft.room, &placement.units, booking, draft.kind, draft.interval);
         if let Some(member) = draft.customer.member() {
-            let counted_already = self.minutes_kept(draft).map_or(0, Booking::used_minutes);
             let counted = DayMinutes {
                 day: self.scene.local(draft.interval.start()).date(),
                 quota_minutes: i64::from(draft.counted_minutes(&self.scene)) * i64::from(draft.quantity),
-                included_minutes: placement.priced.price.included_minutes.saturating_sub(counted_already).into(),
             };
             self.meter.count(member.id, counted);
+            let agreement = &placement.priced.agreement;
+            for draw in &agreement.draws {
+                if let Some(fund) =
+                    Fund::of(draw.source, member.id, agreement.company, counted.day.into(), &draft.room.id)
+                {
+                    let had = minutes_had(draft, &fund);
+                    self.meter.funds.count(&fund, had, draw.minutes.max(had));
+                }
+            }
             self.meter.count_upcoming(member.id, draft.unit_days(&self.scene).into());
         }
     }

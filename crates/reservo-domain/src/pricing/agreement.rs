@@ -1,5 +1,6 @@
-use super::Price;
-use crate::{Hundredths, Moment, Money, Per, RoomId, Tax, TierId};
+use super::{Draw, Price};
+use crate::time::MINUTES_PER_DAY;
+use crate::{CompanyId, Hundredths, Moment, Money, Per, RoomId, Tax, TierId};
 
 /// What a booking's price rests on. With it, the price can change in part while the rest stays as it was agreed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -8,6 +9,10 @@ pub struct Agreement {
     /// The tier that it is priced for, which also decides its allowance. It is empty for a booking from format 1 that
     /// was priced under another plan than its holder had at the upgrade.
     pub tier: TierId,
+    /// The company that pays for it, and whose pool and packs it can draw on.
+    pub company: Option<CompanyId>,
+    /// Where its included minutes come from, in the order in which they were drawn.
+    pub draws: Vec<Draw>,
     /// The percentage off the room. It is zero where the tier has a rate of its own.
     pub discount: Hundredths,
     /// The tax that it bears, and that later lines on its bill bear too.
@@ -30,7 +35,7 @@ impl Agreement {
         if list == Money::ZERO || self.set_price.is_some() {
             return 0;
         }
-        (size.unit_minutes() * u64::from(self.included_weight.0)).div_ceil(100)
+        size.weighted_minutes(self.included_weight)
     }
 }
 
@@ -47,6 +52,22 @@ pub struct Size {
 impl Size {
     pub(super) fn unit_minutes(self) -> u64 {
         u64::from(self.minutes) * u64::from(self.quantity)
+    }
+
+    /// A room with a weight of zero takes no minutes from an allowance, but a free use still covers its own.
+    fn weighted_minutes(self, weight: Hundredths) -> u64 {
+        if weight == Hundredths(0) {
+            self.unit_minutes()
+        } else {
+            (self.unit_minutes() * u64::from(weight.0)).div_ceil(100)
+        }
+    }
+
+    /// The included minutes that one free use gives it: those of one unit, for a day at most.
+    pub(crate) fn free_use_minutes(self, weight: Hundredths) -> u32 {
+        // A whole day may have 25 hours.
+        let minutes = if self.minutes <= MINUTES_PER_DAY + 60 { self.minutes } else { MINUTES_PER_DAY };
+        Self { minutes, quantity: 1 }.weighted_minutes(weight).try_into().unwrap_or(u32::MAX)
     }
 
     /// What both have.

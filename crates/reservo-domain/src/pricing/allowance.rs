@@ -24,6 +24,17 @@ impl Priced {
         Ok(Self { price: price.with_lines(room, price.extras, agreement.tax)?, agreement: agreement.clone() })
     }
 
+    /// The price with only so many of its included minutes.
+    pub(crate) fn uncovered(&self, kept_minutes: u32) -> Result<Self> {
+        let Self { price, agreement } = self;
+        if kept_minutes >= price.included_minutes {
+            return Ok(self.clone());
+        }
+        let wanted = agreement.wanted_minutes(price.list, agreement.paid);
+        let room = RoomLines::new(price.list, wanted, kept_minutes, agreement.discount);
+        Ok(Self { price: price.with_lines(room, price.extras, agreement.tax)?, agreement: agreement.clone() })
+    }
+
     /// The price for another tier, at the rates that were agreed, with up to so many included minutes in all.
     ///
     /// `today` is only asked for a rate that the room did not have then. A retired room has none.

@@ -5,6 +5,7 @@
 mod agreement;
 mod allowance;
 mod changes;
+mod draws;
 mod extras;
 mod price;
 mod set_price;
@@ -12,5 +13,6 @@ mod tariff;
 
 pub(crate) use agreement::Priced;
 pub use agreement::{Agreement, ListPrice, PaidExtra, SetPrice, Size};
+pub use draws::{Draw, Fund, Pack, Source};
 pub use price::Price;
 pub(crate) use tariff::Tariff;

@@ -6,7 +6,7 @@ use crate::{Error, Hundredths, Money, Result, Tax};
 pub struct Price {
     /// The room, by the cheapest mix of packages and hours.
     pub list: Money,
-    /// The part of `list` that the member's monthly allowance covers.
+    /// The part of `list` that included minutes cover.
     pub included: Money,
     /// The tier's discount on the rest.
     pub discount: Money,
@@ -16,8 +16,10 @@ pub struct Price {
     pub tax: Money,
     /// What is owed, tax included.
     pub total: Money,
-    /// The minutes that it takes from the allowance.
+    /// The minutes that it takes from an allowance, a pool or a pack, or that a free use covers.
     pub included_minutes: u32,
+    /// What is billed beside the total, without tax, until it is returned.
+    pub deposit: Money,
 }
 
 /// The lines of a price that are about the room.
@@ -67,6 +69,6 @@ impl Price {
             return Err(Error::AmountTooLarge);
         }
         let RoomLines { list, included, discount, included_minutes } = room;
-        Ok(Self { list, included, discount, extras, tax: tax_due, total, included_minutes })
+        Ok(Self { list, included, discount, extras, tax: tax_due, total, included_minutes, deposit: self.deposit })
     }
 }

@@ -39,6 +39,8 @@ impl Tariff<'_> {
     pub(crate) fn for_nothing(&self) -> Priced {
         let agreement = Agreement {
             tier: self.tier.id.clone(),
+            company: None,
+            draws: Vec::new(),
             discount: self.discount(),
             tax: self.venue.tax(),
             included_weight: self.room.included_weight,

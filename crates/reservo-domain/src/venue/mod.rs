@@ -47,6 +47,7 @@ pub struct Venue {
     longest_buffer_minutes: u32,
     extras: Vec<Extra>,
     accounting: Accounting,
+    has_free_uses: bool,
 }
 
 impl Venue {
@@ -229,6 +230,14 @@ impl Venue {
 
     pub(crate) fn is_on_grid(&self, moment: Moment) -> bool {
         self.slot_at(moment) == moment
+    }
+
+    pub(crate) fn has_free_uses(&self) -> bool {
+        self.has_free_uses
+    }
+
+    pub(crate) fn has_fees(&self) -> bool {
+        self.tiers.iter().any(|tier| tier.monthly_fee.is_some())
     }
 
     pub(crate) fn longest_buffer_minutes(&self) -> u32 {

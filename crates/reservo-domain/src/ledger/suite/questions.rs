@@ -1,13 +1,16 @@
 //! The seeded questions that a ledger under test is asked.
 
 use std::fmt::Debug;
+use std::ops::RangeInclusive;
 
 use fastrand::Rng;
+use jiff::civil::Date;
 
 use super::story::{AWKWARD, PEOPLE, ROOMS, hour};
 use crate::{
-    Actor, Booking, BookingFilter, BookingId, Email, EntryFilter, Interval, Ledger, LedgerError, LocalTime,
-    MemberFilter, MemberId, Month, OriginFilter, RoomId, StatusFilter,
+    Actor, Booking, BookingFilter, BookingId, CompanyFilter, CompanyId, Email, EntryFilter, FundFilter, Interval,
+    Ledger, LedgerError, LocalTime, MemberFilter, MemberId, Month, OriginFilter, Owner, PackFilter, PackId, RoomId,
+    StatusFilter,
 };
 
 type Result<T> = std::result::Result<T, LedgerError>;
@@ -69,6 +72,11 @@ fn about_people(ledger: &dyn Ledger, answers: &mut Answers) -> Result<()> {
     }
     let ids = [3, 99, 1].map(MemberId);
     answers.note("members_by_id", ids, ledger.members_by_id(&ids)?);
+    for filter in
+        [CompanyFilter::All, CompanyFilter::Id(CompanyId(1)), CompanyFilter::Key("acme"), CompanyFilter::Key("birch")]
+    {
+        answers.note("companies", filter, ledger.companies(filter)?);
+    }
     answers.note("last_member", (), ledger.last_member()?);
     for caller in [Actor::FrontDesk, Actor::Member(MemberId(1)), Actor::Member(MemberId(2))] {
         for id in (0..9).map(|id| id.to_string()) {
@@ -86,6 +94,7 @@ fn about_a_window(ledger: &dyn Ledger, some: &Booking, random: &mut Rng, answers
     let filter = BookingFilter {
         window,
         member,
+        company: (random.u8(..4) == 0).then_some(CompanyId(1)),
         room: room.as_ref(),
         series: some.series.filter(|_| random.bool()),
         status: [StatusFilter::All, StatusFilter::Confirmed, StatusFilter::Cancelled][random.usize(..5) % 3],
@@ -116,11 +125,12 @@ fn about_a_window(ledger: &dyn Ledger, some: &Booking, random: &mut Rng, answers
     let month = Month::of(first.date());
     answers.note("closing", month, ledger.closing(month)?);
     let mut revenue = Vec::new();
-    ledger.revenue(first..last, &mut |room, member, total| revenue.push(format!("{room} {member:?} {total:?}")))?;
+    ledger.revenue(first..last, &mut |line| revenue.push(format!("{line:?}")))?;
     answers.note_sorted("revenue", first..last, revenue);
-    for filter in [EntryFilter { period: first..last, member }]
-        .into_iter()
-        .chain(member.map(|id| EntryFilter::account(id, month)))
+    let owner = member.map_or(Owner::Company(CompanyId(1)), Owner::Member);
+    about_funds(ledger, owner, first.date()..=last.date(), answers)?;
+    for filter in
+        [EntryFilter { period: first..last, owner: random.bool().then_some(owner) }, EntryFilter::account(owner, month)]
     {
         let mut entries = Vec::new();
         ledger.entries(&filter, &mut |entry| entries.push(entry))?;
@@ -131,5 +141,22 @@ fn about_a_window(ledger: &dyn Ledger, some: &Booking, random: &mut Rng, answers
         let usage = ledger.usage(member, first.date()..=last.date())?;
         answers.note_sorted("usage", (member, first, last), usage.iter().map(|usage| format!("{usage:?}")).collect());
     }
+    Ok(())
+}
+
+fn about_funds(ledger: &dyn Ledger, owner: Owner, days: RangeInclusive<Date>, answers: &mut Answers) -> Result<()> {
+    for filter in [PackFilter::Id(PackId(2)), PackFilter::Of(owner, *days.end())] {
+        answers.note("packs", filter, ledger.packs(filter)?);
+    }
+    let months = Month::of(*days.start())..=Month::of(*days.end());
+    let monthly = match owner {
+        Owner::Member(member) => FundFilter::FreeUses(member, months),
+        Owner::Company(company) => FundFilter::Pools(company, months),
+    };
+    for filter in [monthly, FundFilter::Packs(&[PackId(3), PackId(999), PackId(1)])] {
+        answers.note("drawn", &filter, ledger.drawn(&filter)?);
+    }
+    let wants = ledger.wants(owner, days.clone())?;
+    answers.note_sorted("wants", (owner, days), wants.iter().map(|want| format!("{want:?}")).collect());
     Ok(())
 }

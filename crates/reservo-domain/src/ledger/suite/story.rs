@@ -3,12 +3,12 @@
 use fastrand::Rng;
 
 use crate::{
-    BlockRequest, Booking, BookingFilter, BookingRequest, CancelRequest, ChangeRequest, ChangeSet, ChargeRequest,
-    Conflicts, Customer, Desk, Email, Error, Identity, Ledger, MemberUpdate, Moment, Money, Origin, Period, Result,
-    Staff, Stated, StatusFilter, Update, Venue,
+    AccountHolder, BlockRequest, Booking, BookingFilter, BookingRequest, CancelRequest, ChangeRequest, ChangeSet,
+    ChargeRequest, CompanyUpdate, Conflicts, Customer, Desk, Email, Error, GrantRequest, Identity, Ledger,
+    MemberUpdate, Moment, Money, Origin, Period, Result, SaleRequest, Staff, Stated, StatusFilter, Update, Venue,
 };
 
-pub(super) const STEPS: u32 = 240;
+pub(super) const STEPS: u32 = 280;
 pub(super) const ROOMS: [&str; 4] = ["loft", "nook", "floor", "seat"];
 /// Addresses and names with the characters that mean something in a query.
 pub(super) const PEOPLE: [(&str, &str); 3] =
@@ -16,8 +16,9 @@ pub(super) const PEOPLE: [(&str, &str); 3] =
 pub(super) const AWKWARD: &str = "It's $1; --";
 const VENUE: &str = "name = 'Suite'\ntimezone = 'Australia/Adelaide'\ncurrency = 'AUD'\ntax_percent = 10\n\
     default_tier = 'flex'\n[cancellation]\nchange_notice_hours = 1\nrefunds = [{ notice_hours = 200, percent = 50 }]\n\
-    [tiers.flex]\n[tiers.plus]\nincluded_hours = 30\ndiscount_percent = 25\n\
+    [tiers.flex]\n[tiers.plus]\nincluded_hours = 30\nmonthly_fee = 90\ndiscount_percent = 25\n\
     [rooms.loft]\ncapacity = 8\nhourly_rate = 48\ntier_rates = { plus = 30 }\n[rooms.nook]\ncapacity = 2\nhourly_rate = 12\n\
+    free_uses = { flex = 1 }\ndeposit = 20\n\
     [rooms.floor]\ncapacity = 9\njoins = ['loft', 'nook']\n[rooms.seat]\ncapacity = 1\nhourly_rate = 3\ncount = 3\n\
     [extras.kit]\nprice = 1";
 
@@ -86,7 +87,7 @@ fn call(desk: &Desk, staff: Staff, ledger: &dyn Ledger, email: Email, random: &m
         price: (random.u8(..8) == 0).then_some(Money::from_minor(999)),
         ..BookingRequest::new(room, period)
     };
-    Ok(match (random.u8(..18), known) {
+    Ok(match (random.u8(..22), known) {
         (0, _) => desk.block(staff, &BlockRequest::new(room, period))?.changes,
         (1 | 2, Some(id)) => desk.cancel(&CancelRequest { accept_fee: true, ..CancelRequest::new(id) })?.changes,
         (3, Some(id)) => desk.add_charge(staff, &ChargeRequest::new(id, Money::from_minor(-250), AWKWARD))?.changes,
@@ -113,6 +114,29 @@ fn call(desk: &Desk, staff: Staff, ledger: &dyn Ledger, email: Email, random: &m
         (9 | 10, Some(id)) => {
             let origin = some.filter(|_| random.u8(..4) > 0).map(|booking| origin(&booking, random));
             ChangeSet { origins: [(id, origin)].into(), ..desk.settle().changes }
+        }
+        (11, _) => {
+            let admins = [member.clone()];
+            let included_minutes = Some(600 * random.u32(..6));
+            desk.save_company(
+                staff,
+                &CompanyUpdate { included_minutes, admins: Some(&admins), ..CompanyUpdate::new("ACME") },
+            )?
+            .changes
+        }
+        (12 | 13, _) => {
+            let company = desk.named_company("acme").ok().filter(|_| random.bool());
+            let holder = company.as_ref().map_or(AccountHolder::Member(&member), AccountHolder::Company);
+            let price = Money::from_minor(500);
+            let pack = GrantRequest {
+                expires: random.bool().then_some(second_date[0]),
+                price,
+                ..GrantRequest::new(holder, 300)
+            };
+            match random.bool() {
+                true => desk.grant_hours(staff, &pack)?.changes,
+                false => desk.add_sale(staff, &SaleRequest::new(holder, price, AWKWARD))?.changes,
+            }
         }
         _ => desk.book(&request)?.changes,
     })

@@ -30,6 +30,8 @@ impl<'a> Run<'a> {
         let draft = Draft { rates, ..wanted.draft() };
         if self.options.charge {
             planner.meet(draft.customer)?;
+        } else {
+            planner.meet_payer(draft.customer)?;
         }
         let placement = planner.decide(&draft)?;
         let id = journal.ledger.fresh_id()?;

@@ -79,6 +79,7 @@ pub(super) fn venue(source: &str) -> Result<Venue> {
         guest_tier: top.optional("guest_tier", |node| node.one_of("tier", &tier_ids))?.unwrap_or(default_tier),
         longest_buffer_minutes: rooms.iter().map(|room| room.buffer_minutes).max().unwrap_or(0),
         extras: top.optional("extras", |node| extras(node, currency))?.unwrap_or_default(),
+        has_free_uses: rooms.iter().any(|room| !room.free_uses.is_empty()),
         accounting: top.optional("accounting", accounting::accounting)?.unwrap_or_default(),
         tiers,
         rooms,

@@ -1,0 +1,158 @@
+//! Packs: hours that outlast the month.
+
+use jiff::civil::Date;
+
+use super::charge::RESEND_MINUTES;
+use super::journal::Journal;
+use super::sharing::{Due, Refit};
+use super::{Desk, PackBalance, Repriced, Update};
+use crate::planning::{Funds, Scene};
+use crate::{
+    AccountHolder, Counts, Decision, EntryKind, Error, Hundredths, Money, Pack, PackFilter, PackId, Result, Source,
+    Staff, Subject,
+};
+
+/// A pack to grant. Start from [`new`](Self::new).
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct GrantRequest<'a> {
+    /// Whose pack it is to be.
+    pub holder: AccountHolder<'a>,
+    /// How many included minutes it has.
+    pub minutes: u32,
+    /// The last day on which a booking that uses it may start.
+    pub expires: Option<Date>,
+    /// What is billed for it now, tax included.
+    pub price: Money,
+}
+
+impl<'a> GrantRequest<'a> {
+    /// A pack that costs nothing and never expires.
+    pub fn new(holder: AccountHolder<'a>, minutes: u32) -> Self {
+        Self { holder, minutes, expires: None, price: Money::ZERO }
+    }
+}
+
+/// What to correct of a pack. Start from [`new`](Self::new): whatever is not set stays.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct PackCorrection {
+    /// The pack to correct.
+    pub pack: PackId,
+    /// How many included minutes it has in all. With none, it is withdrawn.
+    pub minutes: Option<u32>,
+    /// The last day on which a booking that uses it may start.
+    pub expires: Update<Date>,
+}
+
+impl PackCorrection {
+    /// A correction that changes nothing yet.
+    pub fn new(pack: PackId) -> Self {
+        Self { pack, minutes: None, expires: Update::Keep }
+    }
+}
+
+/// The answer to granting or correcting a pack.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Granted {
+    /// The pack, once the bookings that still owed have drawn on it.
+    pub balance: PackBalance,
+    /// The bookings whose price followed.
+    pub repriced: Vec<Repriced>,
+    /// Whether the request repeated one of the last ten minutes, so that nothing was granted.
+    pub already_granted: bool,
+}
+
+impl Desk<'_> {
+    /// Grants a pack, and bills its price. The bookings of this month and later ones that still owe draw on it at once.
+    ///
+    /// # Errors
+    ///
+    /// If it has no minutes, a negative price, or has expired already.
+    pub fn grant_hours(&self, _: Staff, request: &GrantRequest) -> Result<Decision<Granted>> {
+        let GrantRequest { holder, minutes, expires, price } = *request;
+        let today = self.today().time.date();
+        if minutes == 0 {
+            return Err(Error::argument("hours", "must be more than 0"));
+        }
+        if price < Money::ZERO || price > Money::MAX {
+            return Err(Error::argument(
+                "price",
+                "must not be negative, or past the largest amount that can be recorded",
+            ));
+        }
+        if expires.is_some_and(|day| day < today) {
+            return Err(Error::argument("expires", format!("must be today, which is {today}, or later")));
+        }
+        let owner = holder.owner();
+        let pack =
+            Pack { id: PackId(0), owner, minutes, first_month: self.open_month, expires, price, granted_at: self.now };
+        let is_same = |last: &Pack| {
+            let is_recent = self.now <= last.granted_at.plus(RESEND_MINUTES);
+            is_recent && (last.minutes, last.expires, last.price) == (minutes, expires, price)
+        };
+        let mut journal = Journal::new(self);
+        if !self.is_new_wish
+            && let Some(last) = self.ledger().packs(PackFilter::Of(owner, today))?.pop().filter(is_same)
+        {
+            return Ok(self.granted(journal, &last)?.map(|granted| Granted { already_granted: true, ..granted }));
+        }
+        let pack = Pack { id: PackId(journal.count_one_more(|counts| &mut counts.packs)?), ..pack };
+        let event = journal.event(self.actor.reference(), Subject::Granted(owner), None)?;
+        if price > Money::ZERO {
+            let until = expires.map_or(String::new(), |day| format!(", until {day}"));
+            let words = format!("Pack of {} h{until}", Hundredths::hours(minutes));
+            journal.add_sale(event, self.sale(holder, EntryKind::Pack, price, self.venue.tax().percent, words)?);
+        }
+        journal.changes().packs.insert(pack.id, pack.clone());
+        journal.unshared.insert(Due::Packs(owner));
+        self.granted(journal, &pack)
+    }
+
+    /// Changes a pack's size or expiry, and leaves its price. A booking that loses minutes by it is free to cancel.
+    ///
+    /// # Errors
+    ///
+    /// If that would take minutes from a month that is over, or those that a cancellation lost.
+    pub fn correct_pack(&self, _: Staff, correction: &PackCorrection) -> Result<Decision<Granted>> {
+        let before = self.ledger().packs(PackFilter::Id(correction.pack))?.pop();
+        let before = before.ok_or_else(|| Error::argument("pack_id", "names no pack. get_account lists them"))?;
+        let minutes = correction.minutes.unwrap_or(before.minutes);
+        let pack = Pack { minutes, expires: correction.expires.applied_to(&before.expires), ..before.clone() };
+        let first_day = self.open_month.first();
+        if pack.last_day() < first_day {
+            return Err(Error::argument(
+                "expires",
+                format!("must be {first_day} or later, as a month that is over never changes"),
+            ));
+        }
+        let mut journal = Journal::new(self);
+        if pack != before {
+            let wants = self.ledger().wants(pack.owner, first_day..=Date::MAX)?;
+            let ids = Vec::from_iter(wants.iter().filter(|want| want.is_on_pack).map(|want| want.booking));
+            let mut drawing = self.ledger().bookings_by_id(&ids)?;
+            drawing.retain(|booking| booking.minutes_from(Source::Pack(pack.id)) > 0);
+            journal.changes().packs.insert(pack.id, pack.clone());
+            journal.event(self.actor.reference(), Subject::Granted(pack.owner), None)?;
+            journal.unshared.insert(Due::Packs(pack.owner));
+            journal.refit(drawing.into_iter().map(Refit::new).collect())?;
+        }
+        self.granted(journal, &pack)
+    }
+
+    fn granted(&self, mut journal: Journal, pack: &Pack) -> Result<Decision<Granted>> {
+        journal.share_minutes()?;
+        let counts = Counts { packs: self.counts.packs.max(pack.id.0), ..self.counts };
+        let mut funds = Funds::default();
+        funds.read_packs(&Scene { ledger: &journal.ledger, counts, ..self.scene() }, pack.owner, pack.last_day())?;
+        if let left @ ..0 = funds.pack_left(pack) {
+            let spent = Hundredths::hours(u32::try_from(i64::from(pack.minutes) - left).unwrap_or(u32::MAX));
+            let problem =
+                format!("must be at least {spent}, which months that are over and late cancellations have used");
+            return Err(Error::argument("hours", problem));
+        }
+        let repriced = std::mem::take(&mut journal.repriced);
+        journal.close(Granted { balance: self.balance(&funds, pack), repriced, already_granted: false })
+    }
+}

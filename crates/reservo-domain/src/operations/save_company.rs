@@ -1,0 +1,217 @@
+//! Adding and updating companies, and what that does to their people's bookings.
+
+use jiff::civil::Date;
+
+use super::journal::Journal;
+use super::sharing::{Due, Refit};
+use super::{Desk, Repriced, Update};
+use crate::{
+    Booking, BookingFilter, Company, CompanyId, Decision, Email, Error, Interval, Ledger, Member, Moment, Owner,
+    Profile, Result, Staff, StatusFilter, Subject, text,
+};
+
+/// A company to create or update. Start from [`new`](Self::new): whatever is not set stays, or gets its default.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CompanyUpdate<'a> {
+    /// The name of the company to update, in any letter case, or of the new one.
+    pub name: &'a str,
+    /// The name that it is to have. Its people's plans follow.
+    pub new_name: Option<&'a str>,
+    /// Where its invoices go.
+    pub billing_email: Update<Email>,
+    /// The minutes that its people share in each month.
+    pub included_minutes: Option<u32>,
+    /// The admins that replace its present ones.
+    pub admins: Option<&'a [Member]>,
+    /// The day from whose start it pays, and from whose month `included_minutes` holds: any from the first of this
+    /// month on. Without it they hold from now, and bookings that have begun keep their payer and their minutes.
+    pub from: Option<Date>,
+}
+
+impl<'a> CompanyUpdate<'a> {
+    /// The most admins that a company may have.
+    pub const MAX_ADMINS: usize = 50;
+
+    /// An update that only makes sure that there is a company with this name.
+    pub fn new(name: &'a str) -> Self {
+        Self { name, new_name: None, billing_email: Update::Keep, included_minutes: None, admins: None, from: None }
+    }
+}
+
+/// The answer to saving a company.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SavedCompany {
+    /// The company as it is now.
+    pub company: Company,
+    /// Whether it is new.
+    pub created: bool,
+    /// How many active members are with it, or are going to be.
+    pub people: usize,
+    /// Its admins who are not among those, and so have no rights until they are.
+    pub admins_elsewhere: Vec<Email>,
+    /// The bookings whose price followed its pool.
+    pub repriced: Vec<Repriced>,
+}
+
+impl Desk<'_> {
+    /// Creates or updates a company. It pays for the members whose plan names it, and they share its pool.
+    ///
+    /// # Errors
+    ///
+    /// If the new name is another company's, or `from` lies in a month that is over.
+    pub fn save_company(&self, _: Staff, update: &CompanyUpdate) -> Result<Decision<SavedCompany>> {
+        let name = text::clean("name", Some(update.name))?.ok_or_else(|| Error::argument("name", "is required"))?;
+        let new_name = text::clean("new_name", update.new_name)?;
+        let before = self.company_to_update(&name, new_name.as_deref())?;
+        let from = self.first_moment(update.from)?;
+        let mut journal = Journal::new(self);
+        let company = match &before {
+            Some(before) => before.clone(),
+            None => Company {
+                id: CompanyId(journal.count_one_more(|counts| &mut counts.companies)?),
+                since: from.unwrap_or(self.now),
+                admins: Vec::new(),
+                first: Profile { from: self.open_month, name, billing_email: None, included_minutes: 0 },
+                later: Vec::new(),
+            },
+        };
+        let company = self.updated_company(company, update, new_name, from)?;
+
+        let mut people = self.people_of(&company)?;
+        if before.as_ref() != Some(&company) {
+            journal.changes().companies.insert(company.id, company.clone());
+            journal.event(self.actor.reference(), Subject::Company(company.id), None)?;
+            if let Some(before) = before.as_ref().filter(|before| before.name() != company.name()) {
+                people.extend(self.relabel_people(before, &company, &mut journal)?);
+                people.reverse();
+                people.sort_by_key(|member| member.id);
+                people.dedup_by_key(|member| member.id);
+            }
+            let first_start = from.unwrap_or(Moment::from_seconds(self.now.seconds() + 1));
+            self.follow_company(before.as_ref(), &company, &people, first_start, &mut journal)?;
+        }
+        let is_with_it = |member: &Member| company.has_from(member, self.now);
+        people.retain(|member| is_with_it(member) && member.plans.onward(self.now).any(|plan| plan.active));
+        let mut admins = journal.ledger.members_by_id(&company.admins)?;
+        admins.retain(|admin| !is_with_it(admin));
+        let answer = SavedCompany {
+            created: before.is_none(),
+            people: people.len(),
+            admins_elsewhere: admins.into_iter().map(|admin| admin.email).collect(),
+            repriced: std::mem::take(&mut journal.repriced),
+            company,
+        };
+        journal.close(answer)
+    }
+
+    /// A renaming that is sent again finds the company under its new name.
+    fn company_to_update(&self, name: &str, new_name: Option<&str>) -> Result<Option<Company>> {
+        match (self.company_named(Some(name))?, self.company_named(new_name)?) {
+            (Some(named), Some(other)) if named.id != other.id => Err(Error::argument(
+                "new_name",
+                format!("is taken by the company {}. Move people with save_member", other.name()),
+            )),
+            (None, None) if new_name.is_some() => self.named_company(name).map(Some),
+            (named, renamed) => Ok(named.or(renamed)),
+        }
+    }
+
+    fn updated_company(
+        &self,
+        mut company: Company,
+        update: &CompanyUpdate,
+        new_name: Option<String>,
+        from: Option<Moment>,
+    ) -> Result<Company> {
+        let from_month = update.from.map_or(self.open_month, Into::into);
+        if let Some(from) = from.filter(|from| *from <= company.since || update.included_minutes.is_none()) {
+            if company.first.from < self.open_month {
+                let problem = "dates a change of `included_hours`, since this company pays already. Give that too";
+                return Err(Error::argument("from", problem));
+            }
+            company.since = from;
+            company.first = Profile { from: from_month, ..company.in_month(from_month).clone() };
+            company.later.retain(|profile| profile.from > from_month);
+        }
+        company.amend(from_month, |it| it.included_minutes = update.included_minutes.unwrap_or(it.included_minutes));
+        company.amend(self.open_month, |profile| {
+            profile.name = new_name.as_ref().unwrap_or(&profile.name).clone();
+            profile.billing_email = update.billing_email.applied_to(&profile.billing_email);
+        });
+        if let Some(admins) = update.admins {
+            if admins.len() > CompanyUpdate::MAX_ADMINS {
+                return Err(Error::argument(
+                    "admins",
+                    format!("may have at most {} entries", CompanyUpdate::MAX_ADMINS),
+                ));
+            }
+            company.admins = admins.iter().map(|admin| admin.id).collect();
+            company.admins.sort_unstable();
+            company.admins.dedup();
+        }
+        Ok(company)
+    }
+
+    /// Gives the plans that have the company's old name its new one, and gives those members.
+    fn relabel_people(&self, before: &Company, after: &Company, journal: &mut Journal) -> Result<Vec<Member>> {
+        let mut people = self.people_of(before)?;
+        for member in &mut people {
+            member.plans.relabel(|label| {
+                if before.is_named(label.as_deref()) {
+                    *label = Some(after.name().into());
+                }
+            });
+            journal.changes().members.insert(member.id, member.clone());
+        }
+        Ok(people)
+    }
+
+    /// Brings its people's bookings in step with its name, the day from which it pays, and its pool.
+    fn follow_company(
+        &self,
+        before: Option<&Company>,
+        after: &Company,
+        people: &[Member],
+        first_start: Moment,
+        journal: &mut Journal,
+    ) -> Result<()> {
+        let has_new_start = before.is_none_or(|before| before.since != after.since);
+        let month_of = |booking: &Booking| booking.local_start().month();
+        let is_cut = |booking: &Booking| {
+            let month = month_of(booking);
+            let is_smaller = before.is_some_and(|before| after.pool_minutes(month) < before.pool_minutes(month));
+            is_smaller && (booking.interval.start() >= first_start || !booking.has_begun(self.now))
+        };
+        let mut refits = Vec::new();
+        if has_new_start || before.is_some_and(|before| before.name() != after.name()) {
+            for member in people {
+                for booking in self.open_bookings_of(&journal.ledger, member.id)? {
+                    let was_theirs = booking.agreement.company == Some(after.id);
+                    let is_relabelled = before.is_some_and(|before| before.is_named(booking.company.as_deref()));
+                    if was_theirs || is_relabelled || after.is_named(booking.company.as_deref()) {
+                        let pays =
+                            (was_theirs && !has_new_start) || booking.interval.start() >= first_start.max(after.since);
+                        let company = if is_relabelled { Some(after.name().into()) } else { booking.company.clone() };
+                        let is_new = pays != was_theirs || company != booking.company || is_cut(&booking);
+                        refits.extend(is_new.then(|| Refit {
+                            company,
+                            paid_by: pays.then_some(after.id),
+                            ..Refit::new(booking)
+                        }));
+                    }
+                }
+            }
+        } else if before.is_some_and(|before| after.has_smaller_pool_than(before)) {
+            let window = Interval::anywhere_on(&(self.open_month.first()..=Date::MAX));
+            let status = StatusFilter::Confirmed;
+            let filter = BookingFilter { window, company: Some(after.id), status, ..BookingFilter::ALL };
+            refits.extend(self.ledger().bookings(&filter)?.into_iter().filter(is_cut).map(Refit::new));
+        }
+        let owner = Owner::Company(after.id);
+        let wants = self.ledger().wants(owner, self.open_month.first()..=Date::MAX)?;
+        journal.unshared.extend(wants.iter().map(|want| Due::Month(owner, want.day.into())));
+        journal.refit(refits)
+    }
+}
