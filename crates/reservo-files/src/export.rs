@@ -134,7 +134,8 @@ pub fn charges(desk: &Desk, window: Interval, format: Format, out: impl Write) -
     let mut table =
         table(format, out, &["date", "member", "name", "company", "booking", "description", "net", "tax", "total"])?;
     let mut written = Ok(());
-    desk.bill_lines(staff, window, &mut |Entry { date, booking, payer, description, owed, .. }| {
+    desk.bill_lines(staff, window, &mut |line| {
+        let Entry { date, ref payer, ref description, owed, .. } = line;
         let amount = |money| Cell::Amount(venue.amount(money).to_string());
         if written.is_ok() {
             written = table.row(&[
@@ -142,8 +143,8 @@ pub fn charges(desk: &Desk, window: Interval, format: Format, out: impl Write) -
                 Cell::text(payer.member.as_ref().map(|member| member.email.as_str())),
                 Cell::text(payer.name.as_deref()),
                 Cell::text(payer.company.as_deref()),
-                Cell::shown(booking),
-                Cell::text(&*description),
+                line.booking().map_or(Cell::Empty, Cell::shown),
+                Cell::text(&**description),
                 amount(owed.total - owed.tax),
                 amount(owed.tax),
                 amount(owed.total),

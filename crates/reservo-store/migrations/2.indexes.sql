@@ -7,12 +7,16 @@ CREATE INDEX bookings_by_start ON bookings (starts, id, ends, room) WHERE releas
 CREATE INDEX released_by_start ON bookings (starts, id, ends, room, released_at) WHERE released_at IS NOT NULL;
 -- It has all that quotas and allowances count, so a quote reads no booking.
 CREATE INDEX bookings_by_member
-    ON bookings (member, starts, id, ends, start_offset, quota_minutes, used_minutes, unit_days, released_at)
+    ON bookings (member, starts, id, ends, start_offset, quota_minutes, used_minutes, unit_days, wants, released_at)
     WHERE member IS NOT NULL AND (released_at IS NULL OR quota_minutes > 0 OR used_minutes > 0);
 CREATE INDEX released_by_member ON bookings (member, starts, id, ends)
     WHERE member IS NOT NULL AND released_at IS NOT NULL;
 CREATE INDEX released_by_member_and_room ON bookings (member, room, starts, id, ends)
     WHERE member IS NOT NULL AND released_at IS NOT NULL;
+CREATE INDEX bookings_by_company ON bookings (paid_by, starts, id, ends, start_offset, wants, released_at)
+    WHERE paid_by IS NOT NULL AND released_at IS NULL;
+CREATE INDEX released_by_company ON bookings (paid_by, starts, id, ends)
+    WHERE paid_by IS NOT NULL AND released_at IS NOT NULL;
 CREATE INDEX bookings_by_series ON bookings (series) WHERE series IS NOT NULL;
 -- A query by start looks back one day. The few bookings that are longer than that are found here.
 CREATE INDEX long_bookings ON bookings (ends, starts, member) WHERE ends - starts > 86400 AND released_at IS NULL;
@@ -20,6 +24,10 @@ CREATE INDEX long_released ON bookings (ends, starts, member) WHERE ends - start
 
 -- It serves one member's month and everyone's.
 CREATE INDEX entries_by_month ON entries (month, member);
+CREATE INDEX entries_by_company ON entries (paid_by, month) WHERE paid_by IS NOT NULL;
+
+CREATE INDEX packs_by_member ON packs (member) WHERE member IS NOT NULL;
+CREATE INDEX packs_by_company ON packs (company) WHERE company IS NOT NULL;
 
 CREATE INDEX origins_by_id ON origins (source_id);
 CREATE INDEX origins_by_source ON origins (source, ends);

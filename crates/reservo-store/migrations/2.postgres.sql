@@ -11,7 +11,9 @@ CREATE TABLE IF NOT EXISTS venue (
 CREATE TABLE books (
     open_month BIGINT NOT NULL,
     zone_release TEXT COLLATE "C" NOT NULL,
-    zone_digest BIGINT NOT NULL
+    zone_digest BIGINT NOT NULL,
+    companies BIGINT NOT NULL,
+    packs BIGINT NOT NULL
 );
 
 CREATE TABLE closings (
@@ -24,6 +26,7 @@ CREATE TABLE members (
     email TEXT COLLATE "C" NOT NULL UNIQUE,
     name TEXT COLLATE "C",
     role TEXT COLLATE "C" NOT NULL,
+    joined BIGINT NOT NULL,
     search_key TEXT COLLATE "C" NOT NULL,
     calendar_id TEXT COLLATE "C" NOT NULL UNIQUE,
     calendar_secret TEXT COLLATE "C" NOT NULL
@@ -36,6 +39,25 @@ CREATE TABLE plans (
     company TEXT COLLATE "C",
     active BIGINT NOT NULL,
     PRIMARY KEY (member, since)
+);
+
+CREATE TABLE companies (
+    id BIGINT NOT NULL PRIMARY KEY,
+    name_key TEXT COLLATE "C" NOT NULL UNIQUE,
+    since BIGINT NOT NULL,
+    admins TEXT COLLATE "C" NOT NULL,
+    profiles TEXT COLLATE "C" NOT NULL
+);
+
+CREATE TABLE packs (
+    id BIGINT NOT NULL PRIMARY KEY,
+    member BIGINT,
+    company BIGINT CHECK ((member IS NULL) <> (company IS NULL)),
+    minutes BIGINT NOT NULL,
+    first_month BIGINT NOT NULL,
+    expires TEXT COLLATE "C",
+    price BIGINT NOT NULL,
+    granted_at BIGINT NOT NULL
 );
 
 CREATE TABLE tokens (
@@ -94,9 +116,13 @@ CREATE TABLE bookings (
     updated_at BIGINT NOT NULL,
     last_event BIGINT NOT NULL,
     sequence BIGINT NOT NULL,
+    paid_by BIGINT,
+    draws TEXT COLLATE "C",
+    deposit BIGINT NOT NULL,
     quota_minutes BIGINT NOT NULL,
     used_minutes BIGINT NOT NULL,
-    unit_days BIGINT NOT NULL
+    unit_days BIGINT NOT NULL,
+    wants BIGINT NOT NULL
 );
 
 CREATE TABLE IF NOT EXISTS holds (
@@ -116,6 +142,16 @@ CREATE TABLE IF NOT EXISTS holds (
     )
 );
 
+CREATE TABLE draws (
+    source TEXT COLLATE "C" NOT NULL,
+    owner BIGINT NOT NULL,
+    month BIGINT NOT NULL,
+    booking BIGINT NOT NULL,
+    room TEXT COLLATE "C" NOT NULL,
+    amount BIGINT NOT NULL,
+    PRIMARY KEY (source, owner, month, booking)
+);
+
 -- Where an imported booking came from, and what that source last said of it.
 CREATE TABLE origins (
     booking BIGINT NOT NULL PRIMARY KEY,
@@ -132,7 +168,7 @@ CREATE TABLE origins (
 );
 
 CREATE TABLE entries (
-    booking BIGINT NOT NULL,
+    bill BIGINT NOT NULL,
     number BIGINT NOT NULL,
     kind TEXT COLLATE "C" NOT NULL,
     at BIGINT NOT NULL,
@@ -141,15 +177,18 @@ CREATE TABLE entries (
     email TEXT COLLATE "C",
     name TEXT COLLATE "C",
     company TEXT COLLATE "C",
-    room TEXT COLLATE "C" NOT NULL,
+    paid_by BIGINT,
+    room TEXT COLLATE "C",
     description TEXT COLLATE "C" NOT NULL,
     total BIGINT NOT NULL,
     tax BIGINT NOT NULL,
     tax_percent BIGINT NOT NULL,
-    minutes BIGINT NOT NULL,
+    allowance_minutes BIGINT NOT NULL,
+    pool_minutes BIGINT NOT NULL,
+    other_minutes BIGINT NOT NULL,
     allowance_month BIGINT NOT NULL,
     month BIGINT NOT NULL,
-    PRIMARY KEY (booking, number)
+    PRIMARY KEY (bill, number)
 );
 
 CREATE TABLE events (
@@ -160,6 +199,7 @@ CREATE TABLE events (
     note TEXT COLLATE "C",
     action TEXT COLLATE "C" NOT NULL,
     member BIGINT,
+    company BIGINT,
     booking BIGINT,
     room TEXT COLLATE "C",
     starts BIGINT,

@@ -11,12 +11,14 @@ CREATE TABLE IF NOT EXISTS venue (
 CREATE TABLE books (
     open_month INTEGER NOT NULL,
     zone_release TEXT NOT NULL,
-    zone_digest INTEGER NOT NULL
+    zone_digest INTEGER NOT NULL,
+    companies INTEGER NOT NULL, -- the highest id
+    packs INTEGER NOT NULL -- the same
 ) STRICT;
 
 CREATE TABLE closings (
     before_month INTEGER NOT NULL PRIMARY KEY,
-    allowances TEXT NOT NULL -- JSON: [[tier, minutes], …]
+    allowances TEXT NOT NULL -- JSON: [[tier, minutes, whether shared by days], …]
 ) STRICT;
 
 CREATE TABLE members (
@@ -24,6 +26,7 @@ CREATE TABLE members (
     email TEXT NOT NULL UNIQUE,
     name TEXT,
     role TEXT NOT NULL,
+    joined INTEGER NOT NULL,
     search_key TEXT NOT NULL,
     calendar_id TEXT NOT NULL UNIQUE, -- with the secret, makes the member's calendar links
     calendar_secret TEXT NOT NULL
@@ -37,6 +40,25 @@ CREATE TABLE plans (
     active INTEGER NOT NULL,
     PRIMARY KEY (member, since)
 ) STRICT, WITHOUT ROWID;
+
+CREATE TABLE companies (
+    id INTEGER NOT NULL PRIMARY KEY,
+    name_key TEXT NOT NULL UNIQUE, -- its present name, in lower case
+    since INTEGER NOT NULL,
+    admins TEXT NOT NULL, -- JSON: [member, …]
+    profiles TEXT NOT NULL -- JSON: [[first month, name, billing email or null, included minutes], …]
+) STRICT;
+
+CREATE TABLE packs (
+    id INTEGER NOT NULL PRIMARY KEY,
+    member INTEGER REFERENCES members,
+    company INTEGER REFERENCES companies CHECK ((member IS NULL) <> (company IS NULL)),
+    minutes INTEGER NOT NULL,
+    first_month INTEGER NOT NULL,
+    expires TEXT, -- such as 2027-04-30
+    price INTEGER NOT NULL,
+    granted_at INTEGER NOT NULL
+) STRICT;
 
 CREATE TABLE tokens (
     hash TEXT NOT NULL PRIMARY KEY, -- SHA-256, in hex
@@ -96,10 +118,14 @@ CREATE TABLE bookings (
     updated_at INTEGER NOT NULL,
     last_event INTEGER NOT NULL,
     sequence INTEGER NOT NULL,
-    -- These three follow from the rest. They are here for the index by member.
+    paid_by INTEGER REFERENCES companies,
+    draws TEXT, -- JSON: [["free_use", "allowance", "pool" or "pack", the pack or null, minutes], …]
+    deposit INTEGER NOT NULL,
+    -- These four follow from the rest. They are here for the indexes by member and by company.
     quota_minutes INTEGER NOT NULL,
-    used_minutes INTEGER NOT NULL,
-    unit_days INTEGER NOT NULL
+    used_minutes INTEGER NOT NULL, -- of the member's own allowance
+    unit_days INTEGER NOT NULL,
+    wants INTEGER NOT NULL -- the sum of 1 if it owes for its room, 2 if it draws on a pool, and 4 if on a pack
 ) STRICT;
 
 -- The occupancy of each unit, which the guard keeps from overlapping. It is as in format 1, so an upgrade keeps it.
@@ -112,6 +138,17 @@ CREATE TABLE IF NOT EXISTS holds (
     is_block INTEGER NOT NULL,
     through TEXT, -- the joined room that was booked
     PRIMARY KEY (room, unit, starts)
+) STRICT, WITHOUT ROWID;
+
+-- What bookings take from each fund but the members' own allowances. It follows from `bookings`, and is here to be summed.
+CREATE TABLE draws (
+    source TEXT NOT NULL, -- free_use, pool or pack
+    owner INTEGER NOT NULL, -- the member, the company or the pack
+    month INTEGER NOT NULL,
+    booking INTEGER NOT NULL REFERENCES bookings,
+    room TEXT NOT NULL,
+    amount INTEGER NOT NULL, -- minutes, or 1 for a free use
+    PRIMARY KEY (source, owner, month, booking)
 ) STRICT, WITHOUT ROWID;
 
 -- Where an imported booking came from, and what that source last said of it.
@@ -130,7 +167,8 @@ CREATE TABLE origins (
 ) STRICT;
 
 CREATE TABLE entries (
-    booking INTEGER NOT NULL REFERENCES bookings,
+    -- A booking, or 2^40 plus the event of a sale, or 2^60 plus a million times a member plus the month of their fees.
+    bill INTEGER NOT NULL,
     number INTEGER NOT NULL,
     kind TEXT NOT NULL,
     at INTEGER NOT NULL,
@@ -139,15 +177,18 @@ CREATE TABLE entries (
     email TEXT,
     name TEXT,
     company TEXT,
-    room TEXT NOT NULL,
+    paid_by INTEGER REFERENCES companies,
+    room TEXT,
     description TEXT NOT NULL,
     total INTEGER NOT NULL,
     tax INTEGER NOT NULL,
     tax_percent INTEGER NOT NULL,
-    minutes INTEGER NOT NULL,
+    allowance_minutes INTEGER NOT NULL,
+    pool_minutes INTEGER NOT NULL,
+    other_minutes INTEGER NOT NULL,
     allowance_month INTEGER NOT NULL,
     month INTEGER NOT NULL, -- that of `at`, on the wall
-    PRIMARY KEY (booking, number)
+    PRIMARY KEY (bill, number)
 ) STRICT, WITHOUT ROWID;
 
 -- A booking's events form a chain from its `last_event`, which spares each booking an index.
@@ -159,6 +200,7 @@ CREATE TABLE events (
     note TEXT,
     action TEXT NOT NULL,
     member INTEGER REFERENCES members,
+    company INTEGER REFERENCES companies,
     booking INTEGER REFERENCES bookings,
     room TEXT,
     starts INTEGER,

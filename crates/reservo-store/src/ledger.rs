@@ -1,14 +1,18 @@
 //! The ledger's queries. Each reads an index range that follows the question, and not the history.
 
+mod funds;
+
+use std::collections::BTreeMap;
 use std::ops::{Range, RangeInclusive};
 use std::sync::LazyLock;
 
 use reservo_domain::jiff::SignedDuration;
 use reservo_domain::jiff::civil::{Date, DateTime};
 use reservo_domain::{
-    Actor, Booking, BookingFilter, BookingId, Books, Closing, Email, Entry, EntryFilter, Event, EventNumber, Interval,
-    Ledger, LedgerError, MAX_BOOKING_MINUTES, Member, MemberFilter, MemberId, Moment, Month, Occupancy, Origin,
-    OriginFilter, Receipt, RoomTime, Series, Unit, Usage, VisitRevenue,
+    Actor, Booking, BookingFilter, BookingId, Books, Closing, Company, CompanyFilter, Email, Entry, EntryFilter, Event,
+    EventNumber, Fund, FundFilter, Interval, Ledger, LedgerError, MAX_BOOKING_MINUTES, Member, MemberFilter, MemberId,
+    Moment, Month, Occupancy, Origin, OriginFilter, Owner, Pack, PackFilter, Receipt, Revenue, RoomTime, Series, Unit,
+    Usage, Want,
 };
 
 use crate::Transaction;
@@ -61,7 +65,7 @@ static UPCOMING: LazyLock<String> = LazyLock::new(|| {
          AND released_at IS NULL AND {COUNTS}"
     )
 });
-static BILLS: LazyLock<Lookup> = LazyLock::new(|| by_key(ENTRIES.columns, "entries", ("booking", "bigint"), "number"));
+static BILLS: LazyLock<Lookup> = LazyLock::new(|| by_key(ENTRIES.columns, "entries", ("bill", "bigint"), "number"));
 const EVENT_CHAIN: &str = "WITH RECURSIVE chain (link, depth) AS ( \
     SELECT last_event, CAST(1 AS BIGINT) FROM bookings WHERE id = $1 UNION ALL \
     SELECT (SELECT previous FROM events WHERE number = link), depth + 1 FROM chain WHERE link IS NOT NULL AND depth < $2) \
@@ -174,9 +178,10 @@ impl Transaction<'_> {
         let first = Month::of(start.date());
         let last = Month::of(end.saturating_sub(SignedDuration::from_secs(1)).date());
         let mut parameters = Vec::from(values![seconds(start), seconds(end), first]);
-        let (range, more) = match filter.member {
-            Some(member) if first == last => ("month = $3 AND member = $4", Vec::from(values![member])),
-            Some(member) => ("month >= $3 AND month <= $4 AND member = $5", values![last, member].into()),
+        let (range, more) = match filter.owner {
+            Some(Owner::Member(id)) if first == last => ("month = $3 AND member = $4", Vec::from(values![id])),
+            Some(Owner::Member(id)) => ("month >= $3 AND month <= $4 AND member = $5", values![last, id].into()),
+            Some(Owner::Company(id)) => ("month >= $3 AND month <= $4 AND paid_by = $5", values![last, id].into()),
             None => ("month >= $3 AND month <= $4", values![last].into()),
         };
         parameters.extend(more);
@@ -217,12 +222,20 @@ impl Ledger for Transaction<'_> {
 
     fn members(&self, filter: &MemberFilter) -> Answer<Vec<Member>> {
         let sql = format!(
-            "SELECT {} FROM (SELECT id, email, name, role FROM members WHERE email > $1 AND search_key LIKE $2 ESCAPE '!' \
+            "SELECT {} FROM (SELECT id, email, name, role, joined FROM members WHERE email > $1 AND search_key LIKE $2 ESCAPE '!' \
              ORDER BY email LIMIT $3) AS page JOIN plans ON member = id ORDER BY email, since",
             members::COLUMNS
         );
         let pattern = format!("%{}%", filter.containing.replace('!', "!!").replace('%', "!%").replace('_', "!_"));
         self.gather_members(&sql, &values![filter.after, pattern, filter.limit])
+    }
+
+    fn companies(&self, filter: CompanyFilter) -> Answer<Vec<Company>> {
+        funds::companies(self, filter)
+    }
+
+    fn packs(&self, filter: PackFilter) -> Answer<Vec<Pack>> {
+        funds::packs(self, filter)
     }
 
     fn bookings_by_id(&self, ids: &[BookingId]) -> Answer<Vec<Booking>> {
@@ -269,7 +282,7 @@ impl Ledger for Transaction<'_> {
     }
 
     fn entries(&self, filter: &EntryFilter, visit: &mut dyn FnMut(Entry)) -> Answer<()> {
-        let order = "ORDER BY month, at, number > 0, booking, number";
+        let order = "ORDER BY month, at, number > 0, bill, number";
         self.dated(ENTRIES.columns, filter, order, |row| billing::entry(row).map(&mut *visit))
     }
 
@@ -330,6 +343,14 @@ impl Ledger for Transaction<'_> {
         Ok(found)
     }
 
+    fn drawn(&self, filter: &FundFilter) -> Answer<BTreeMap<Fund, i64>> {
+        funds::drawn(self, filter)
+    }
+
+    fn wants(&self, owner: Owner, days: RangeInclusive<Date>) -> Answer<Vec<Want>> {
+        funds::wants(self, owner, &days)
+    }
+
     fn upcoming(&self, member: MemberId, now: Moment) -> Answer<u64> {
         let earliest_start = now.minus(MAX_BOOKING_MINUTES + LONGEST_CLOCK_CHANGE_MINUTES);
         let sums = self.all(&UPCOMING, &values![member, earliest_start, now], |mut row| row.next::<Option<i64>>())?;
@@ -345,10 +366,8 @@ impl Ledger for Transaction<'_> {
         Ok(())
     }
 
-    fn revenue(&self, period: Range<DateTime>, visit: VisitRevenue) -> Answer<()> {
-        self.dated("room, member, total", &EntryFilter { period, member: None }, "AND total <> 0", |mut row| {
-            visit(row.next()?, row.next()?, row.next()?);
-            Ok(())
-        })
+    fn revenue(&self, period: Range<DateTime>, visit: &mut dyn FnMut(Revenue)) -> Answer<()> {
+        let filter = EntryFilter { period, owner: None };
+        self.dated(billing::REVENUE_COLUMNS, &filter, "AND total <> 0", |row| billing::revenue(row).map(&mut *visit))
     }
 }

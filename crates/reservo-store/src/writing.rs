@@ -6,9 +6,12 @@ use std::sync::LazyLock;
 use reservo_domain::{Booking, Books, ChangeSet, Member};
 
 use crate::error::Result;
-use crate::rows::{billing, bookings, events, members, origins};
+use crate::rows::{billing, bookings, companies, events, funds, members, origins};
 use crate::sql::{Connection, placeholders, values};
-use crate::tables::{BOOKINGS, BOOKS, CLOSINGS, ENTRIES, EVENTS, HOLDS, MEMBERS, ORIGINS, PLANS, RECEIPTS, SERIES};
+use crate::tables::{
+    BOOKINGS, BOOKS, CLOSINGS, COMPANIES, DRAWS, ENTRIES, EVENTS, HOLDS, MEMBERS, ORIGINS, PACKS, PLANS, RECEIPTS,
+    SERIES,
+};
 use crate::{CalendarKey, schema};
 
 /// Its id comes last.
@@ -19,8 +22,19 @@ static UPDATE_BOOKING: LazyLock<String> = LazyLock::new(|| {
 });
 /// A member keeps their calendar key.
 static PUT_MEMBER: LazyLock<String> = LazyLock::new(|| {
-    format!("{} ON CONFLICT (id) DO UPDATE SET (email, name, role, search_key) = ($2, $3, $4, $5)", MEMBERS.insert())
+    format!(
+        "{} ON CONFLICT (id) DO UPDATE SET (email, name, role, joined, search_key) = ($2, $3, $4, $5, $6)",
+        MEMBERS.insert()
+    )
 });
+static PUT_COMPANY: LazyLock<String> = LazyLock::new(|| {
+    format!(
+        "{} ON CONFLICT (id) DO UPDATE SET (name_key, since, admins, profiles) = ($2, $3, $4, $5)",
+        COMPANIES.insert()
+    )
+});
+static PUT_PACK: LazyLock<String> =
+    LazyLock::new(|| format!("{} ON CONFLICT (id) DO UPDATE SET (minutes, expires) = ($4, $6)", PACKS.insert()));
 static PUT_SERIES: LazyLock<String> = LazyLock::new(|| {
     format!(
         "{} ON CONFLICT (id) DO UPDATE SET (later_dates, last_change, cancelled_from) = ($5, $6, $7)",
@@ -38,6 +52,8 @@ pub(crate) fn write(connection: &dyn Connection, changes: &ChangeSet) -> Result<
     changes.books.iter().try_for_each(|books| put_books(connection, books))?;
     changes.closings.iter().try_for_each(|it| connection.execute(&PUT_CLOSING, &billing::closing_values(it)))?;
     put_members(connection, changes.members.values())?;
+    changes.companies.values().try_for_each(|it| connection.execute(&PUT_COMPANY, &companies::values(it)))?;
+    changes.packs.values().try_for_each(|it| connection.execute(&PUT_PACK, &companies::pack_values(it)))?;
     changes.series.values().try_for_each(|it| connection.execute(&PUT_SERIES, &bookings::series_values(it)))?;
     put_occupancy(connection, changes)?;
     for booking in changes.bookings.values() {
@@ -49,9 +65,10 @@ pub(crate) fn write(connection: &dyn Connection, changes: &ChangeSet) -> Result<
             connection.insert(&BOOKINGS, &row)?;
         }
     }
+    put_draws(connection, changes)?;
     put_origins(connection, changes)?;
-    for (booking, number) in &changes.removed_entries {
-        connection.execute("DELETE FROM entries WHERE booking = $1 AND number = $2", &values![*booking, *number])?;
+    for (bill, number) in &changes.removed_entries {
+        connection.execute("DELETE FROM entries WHERE bill = $1 AND number = $2", &values![*bill, *number])?;
     }
     changes.entries.values().try_for_each(|it| connection.insert(&ENTRIES, &billing::entry_values(it)))?;
     add_events(connection, changes)?;
@@ -96,6 +113,14 @@ fn put_occupancy(connection: &dyn Connection, changes: &ChangeSet) -> Result<()>
     taken
         .flat_map(Booking::occupancy)
         .try_for_each(|(unit, claim)| connection.insert(&HOLDS, &bookings::occupancy_values(unit, &claim)))
+}
+
+fn put_draws(connection: &dyn Connection, changes: &ChangeSet) -> Result<()> {
+    for row in changes.replaced.values().flat_map(funds::draw_rows) {
+        connection
+            .execute("DELETE FROM draws WHERE source = $1 AND owner = $2 AND month = $3 AND booking = $4", &row[..4])?;
+    }
+    changes.bookings.values().flat_map(funds::draw_rows).try_for_each(|row| connection.insert(&DRAWS, &row))
 }
 
 fn put_origins(connection: &dyn Connection, changes: &ChangeSet) -> Result<()> {

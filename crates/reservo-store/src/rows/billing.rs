@@ -1,22 +1,54 @@
 //! Entries, the books and closings.
 
-use reservo_domain::{Books, Closing, Entry, EntryKind, Owed, Payer, ZoneRules};
+use reservo_domain::{
+    BillId, BookingId, Books, Closing, Counts, Covered, Entry, EntryKind, MemberId, Owed, Payer, Revenue, TierHours,
+    ZoneRules,
+};
 
-use super::{json, local_time, member_ref, to_json, word};
+use super::{json, local_time, member_ref, month_number, numbered_month, owner, to_json, word};
 use crate::error::Result;
 use crate::sql::{Columns, Value, values};
+
+/// What [`revenue`] reads.
+pub(crate) const REVENUE_COLUMNS: &str = "kind, room, member, paid_by, total";
+
+const KINDS: [EntryKind; 5] =
+    [EntryKind::Price, EntryKind::Adjustment, EntryKind::Deposit, EntryKind::Fee, EntryKind::Pack];
+// Bills have one key that sorts as they do. A booking's id has 40 bits, and a month's number six digits.
+const FIRST_SALE: i64 = 1 << 40;
+const FIRST_FEES: i64 = 1 << 60;
+const MONTHS: i64 = 1_000_000;
+
+pub(super) fn bill_number(bill: BillId) -> i64 {
+    match bill {
+        BillId::Booking(booking) => booking.number(),
+        BillId::Sale(event) => FIRST_SALE + event,
+        BillId::Fees(member, month) => FIRST_FEES + MONTHS * member.0 + month_number(month),
+    }
+}
+
+pub(super) fn numbered_bill(number: i64) -> Option<BillId> {
+    Some(match number {
+        ..FIRST_SALE => BillId::Booking(BookingId::from_number(number)),
+        FIRST_SALE..FIRST_FEES => BillId::Sale(number - FIRST_SALE),
+        _ => BillId::Fees(MemberId((number - FIRST_FEES) / MONTHS), numbered_month((number - FIRST_FEES) % MONTHS)?),
+    })
+}
 
 fn kind_word(kind: EntryKind) -> &'static str {
     match kind {
         EntryKind::Price => "price",
         EntryKind::Adjustment => "adjustment",
+        EntryKind::Deposit => "deposit",
+        EntryKind::Fee => "fee",
+        EntryKind::Pack => "pack",
     }
 }
 
-pub(crate) fn entry_values(entry: &Entry) -> [Value<'_>; 17] {
-    let Payer { member, name, company } = &entry.payer;
+pub(crate) fn entry_values(entry: &Entry) -> [Value<'_>; 20] {
+    let Payer { member, name, company, paid_by } = &entry.payer;
     values![
-        entry.booking,
+        entry.bill,
         entry.number,
         kind_word(entry.kind),
         entry.date.moment,
@@ -25,12 +57,15 @@ pub(crate) fn entry_values(entry: &Entry) -> [Value<'_>; 17] {
         member.as_ref().map(|member| &member.email),
         name.as_ref(),
         company.as_ref(),
-        &entry.room,
+        *paid_by,
+        entry.room.as_ref(),
         &entry.description,
         entry.owed.total,
         entry.owed.tax,
         entry.tax_percent,
-        entry.minutes,
+        entry.minutes.allowance,
+        entry.minutes.pool,
+        entry.minutes.other,
         entry.allowance_month,
         entry.date.month(),
     ]
@@ -38,38 +73,60 @@ pub(crate) fn entry_values(entry: &Entry) -> [Value<'_>; 17] {
 
 pub(crate) fn entry(mut row: Columns) -> Result<Entry> {
     Ok(Entry {
-        booking: row.next()?,
+        bill: row.next()?,
         number: row.next()?,
-        kind: word(&mut row, &[EntryKind::Price, EntryKind::Adjustment], kind_word)?,
+        kind: word(&mut row, &KINDS, kind_word)?,
         date: local_time(&mut row)?,
-        payer: Payer { member: member_ref(row.next()?, row.next()?)?, name: row.next()?, company: row.next()? },
+        payer: Payer {
+            member: member_ref(row.next()?, row.next()?)?,
+            name: row.next()?,
+            company: row.next()?,
+            paid_by: row.next()?,
+        },
         room: row.next()?,
         description: row.next()?,
         owed: Owed { total: row.next()?, tax: row.next()? },
         tax_percent: row.next()?,
-        minutes: row.next()?,
+        minutes: Covered { allowance: row.next()?, pool: row.next()?, other: row.next()? },
         allowance_month: row.next()?,
     })
 }
 
-pub(crate) fn books_values(books: &Books) -> [Value<'_>; 3] {
-    values![books.open_month, &books.zone_rules.release, books.zone_rules.digest]
+pub(crate) fn revenue(mut row: Columns<'_>) -> Result<Revenue<'_>> {
+    Ok(Revenue {
+        kind: word(&mut row, &KINDS, kind_word)?,
+        room: row.next()?,
+        payer: owner(&mut row)?,
+        total: row.next()?,
+    })
+}
+
+pub(crate) fn books_values(books: &Books) -> [Value<'_>; 5] {
+    values![
+        books.open_month,
+        &books.zone_rules.release,
+        books.zone_rules.digest,
+        books.counts.companies,
+        books.counts.packs
+    ]
 }
 
 pub(crate) fn books(mut row: Columns) -> Result<Books> {
-    Ok(Books { open_month: row.next()?, zone_rules: ZoneRules { release: row.next()?, digest: row.next()? } })
+    Ok(Books {
+        open_month: row.next()?,
+        zone_rules: ZoneRules { release: row.next()?, digest: row.next()? },
+        counts: Counts { companies: row.next()?, packs: row.next()? },
+    })
 }
 
 pub(crate) fn closing_values(closing: &Closing) -> [Value<'_>; 2] {
-    let allowances: Vec<_> = closing.allowances.iter().map(|(tier, minutes)| (&**tier, minutes)).collect();
+    let allowances: Vec<_> = closing.allowances.iter().map(|it| (&*it.tier, it.minutes, it.is_by_days)).collect();
     values![closing.before, to_json(&allowances)]
 }
 
 pub(crate) fn closing(mut row: Columns) -> Result<Closing> {
     let before = row.next()?;
-    let allowances: Vec<(String, u32)> = json(&mut row)?;
-    Ok(Closing {
-        before,
-        allowances: allowances.iter().map(|(tier, minutes)| (tier.as_str().into(), *minutes)).collect(),
-    })
+    let hours =
+        |(tier, minutes, is_by_days): (String, _, _)| TierHours { tier: tier.as_str().into(), minutes, is_by_days };
+    Ok(Closing { before, allowances: json::<Vec<_>>(&mut row)?.into_iter().map(hours).collect() })
 }

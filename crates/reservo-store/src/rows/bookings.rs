@@ -9,7 +9,7 @@ use reservo_domain::{
     Usage,
 };
 
-use super::{interval, json, local_time, member_ref, minor, to_json, word};
+use super::{funds, interval, json, local_time, member_ref, minor, to_json, word};
 use crate::error::Result;
 use crate::sql::{Columns, Value, unreadable, values};
 use crate::tables::BOOKINGS;
@@ -24,7 +24,7 @@ pub(crate) const ROOM_TIME_COLUMNS: &str = "kind, room, member, starts, ends, re
 /// What [`occupancy`] reads.
 pub(crate) const OCCUPANCY_COLUMNS: &str = "starts, ends, booking, is_block, through";
 
-pub(crate) fn values(booking: &Booking) -> [Value<'_>; 41] {
+pub(crate) fn values(booking: &Booking) -> [Value<'_>; 45] {
     let Booking { price, terms, .. } = booking;
     let cancellation = booking.cancellation();
     let usage = booking.usage();
@@ -69,16 +69,20 @@ pub(crate) fn values(booking: &Booking) -> [Value<'_>; 41] {
         booking.updated_at,
         booking.last_event,
         booking.sequence,
+        booking.agreement.company,
+        funds::draws_json(&booking.agreement.draws),
+        price.deposit,
         usage.quota_minutes,
         usage.included_minutes,
         booking.unit_days(),
+        funds::want_number(booking.want()),
     ]
 }
 
 pub(crate) fn booking(mut row: Columns) -> Result<Booking> {
     let row = &mut row;
     let email = row.next()?;
-    Ok(Booking {
+    let mut booking = Booking {
         id: row.next()?,
         kind: kind(row)?,
         room: row.next()?,
@@ -105,7 +109,11 @@ pub(crate) fn booking(mut row: Columns) -> Result<Booking> {
         updated_at: row.next()?,
         last_event: row.next()?,
         sequence: row.next()?,
-    })
+    };
+    booking.agreement.company = row.next()?;
+    booking.agreement.draws = funds::draws(row)?;
+    booking.price.deposit = row.next()?;
+    Ok(booking)
 }
 
 pub(crate) fn kind(row: &mut Columns) -> Result<Kind> {
@@ -122,6 +130,7 @@ pub(crate) fn status(row: &mut Columns) -> Result<Status> {
     }
 }
 
+/// The price but for its deposit, which format 1 did not have.
 pub(crate) fn price(row: &mut Columns) -> Result<Price> {
     Ok(Price {
         list: row.next()?,
@@ -131,6 +140,7 @@ pub(crate) fn price(row: &mut Columns) -> Result<Price> {
         tax: row.next()?,
         total: row.next()?,
         included_minutes: row.next()?,
+        deposit: Money::ZERO,
     })
 }
 
@@ -185,6 +195,7 @@ fn agreement_json(agreement: &Agreement) -> String {
     to_json(&stored)
 }
 
+/// The agreement but for its company and its draws, which have columns of their own.
 fn agreement(row: &mut Columns) -> Result<Agreement> {
     let (tier, discount, (tax, is_included), weight, paid, lists, extras, set_price): StoredAgreement<String> =
         json(row)?;
@@ -199,6 +210,8 @@ fn agreement(row: &mut Columns) -> Result<Agreement> {
     };
     Ok(Agreement {
         tier: tier.as_str().into(),
+        company: None,
+        draws: Vec::new(),
         discount: Hundredths(discount),
         tax: Tax { percent: Hundredths(tax), is_included },
         included_weight: Hundredths(weight),

@@ -2,14 +2,17 @@
 
 use std::sync::LazyLock;
 
-use reservo_domain::{Action, Actor, Event, EventNumber, MemberId, Receipt, Subject};
+use reservo_domain::{Action, Actor, Event, EventNumber, MemberId, Owner, Receipt, Subject};
 
-use super::{interval, member_ref};
+use super::{interval, member_ref, owner, owner_values};
 use crate::error::Result;
 use crate::sql::{Columns, Value, unreadable, values};
 use crate::tables::EVENTS;
 
 const MEMBER_SAVED: &str = "member_saved";
+const COMPANY_SAVED: &str = "company_saved";
+const HOURS_GRANTED: &str = "hours_granted";
+const ACCOUNT_CHARGED: &str = "account_charged";
 const VENUE_APPLIED: &str = "venue_applied";
 
 /// What [`event`] reads.
@@ -29,14 +32,18 @@ fn actor_word<M>(actor: &Actor<M>) -> &'static str {
 pub(crate) fn values(
     Event { number, at, by, subject, note }: &Event,
     previous: Option<EventNumber>,
-) -> [Value<'_>; 13] {
-    let (action, member, booking) = match subject {
+) -> [Value<'_>; 14] {
+    let (action, owner, booking) = match subject {
         Subject::Booking { id, action, room, interval, amount } => {
             (action.as_str(), None, Some((*id, room, *interval, *amount)))
         }
-        Subject::Member(id) => (MEMBER_SAVED, Some(*id), None),
+        Subject::Member(id) => (MEMBER_SAVED, Some(Owner::Member(*id)), None),
+        Subject::Company(id) => (COMPANY_SAVED, Some(Owner::Company(*id)), None),
+        Subject::Granted(owner) => (HOURS_GRANTED, Some(*owner), None),
+        Subject::Charged(owner) => (ACCOUNT_CHARGED, Some(*owner), None),
         Subject::Venue => (VENUE_APPLIED, None, None),
     };
+    let (member, company) = owner_values(owner);
     values![
         *number,
         *at,
@@ -45,6 +52,7 @@ pub(crate) fn values(
         note.as_ref(),
         action,
         member,
+        company,
         booking.map(|(id, ..)| id),
         booking.map(|(_, room, ..)| room),
         booking.map(|(_, _, interval, _)| interval.start()),
@@ -67,8 +75,11 @@ pub(crate) fn event(mut row: Columns) -> Result<Event> {
                 .ok_or_else(|| unreadable("actor"))?,
         },
         note: row.next()?,
-        subject: match (row.next()?, row.next()?) {
-            (MEMBER_SAVED, Some(member)) => Subject::Member(member),
+        subject: match (row.next()?, owner(&mut row)?) {
+            (MEMBER_SAVED, Some(Owner::Member(member))) => Subject::Member(member),
+            (COMPANY_SAVED, Some(Owner::Company(company))) => Subject::Company(company),
+            (HOURS_GRANTED, Some(owner)) => Subject::Granted(owner),
+            (ACCOUNT_CHARGED, Some(owner)) => Subject::Charged(owner),
             (VENUE_APPLIED, _) => Subject::Venue,
             (word, _) => Subject::Booking {
                 action: action(word)?,

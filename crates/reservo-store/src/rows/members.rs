@@ -8,14 +8,15 @@ use crate::error::Result;
 use crate::sql::{Columns, Value, values};
 
 /// What [`gather`] reads, of `members` joined with `plans`.
-pub(crate) const COLUMNS: &str = "id, since, tier, company, active, email, name, role";
+pub(crate) const COLUMNS: &str = "id, since, tier, company, active, email, name, role, joined";
 
-pub(crate) fn values(member: &Member, key: CalendarKey) -> [Value<'_>; 7] {
+pub(crate) fn values(member: &Member, key: CalendarKey) -> [Value<'_>; 8] {
     values![
         member.id,
         &member.email,
         member.name.as_ref(),
         member.role.as_str(),
+        member.joined,
         member.search_key(),
         key.id,
         key.secret
@@ -41,6 +42,7 @@ pub(crate) fn gather(members: &mut Vec<Member>, mut row: Columns) -> Result<()> 
             email: row.next()?,
             name: row.next()?,
             role: role(&mut row)?,
+            joined: row.next()?,
             plans: Plans::new(plan),
         }),
     }

@@ -2,13 +2,16 @@
 
 pub(crate) mod billing;
 pub(crate) mod bookings;
+pub(crate) mod companies;
 pub(crate) mod events;
+pub(crate) mod funds;
 pub(crate) mod members;
 pub(crate) mod origins;
 
 use reservo_domain::jiff::civil::Date;
 use reservo_domain::{
-    BookingId, Email, Hundredths, Interval, LocalTime, MemberId, MemberRef, Moment, Money, Month, RoomId, TierId,
+    BillId, BookingId, CompanyId, Email, Hundredths, Interval, LocalTime, MemberId, MemberRef, Moment, Money, Month,
+    Owner, PackId, RoomId, TierId,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -41,6 +44,9 @@ stored_as_integer! {
     Month: month_number, numbered_month;
     BookingId: BookingId::number, BookingId::from_number;
     MemberId: |id: MemberId| id.0, MemberId;
+    CompanyId: |id: CompanyId| id.0, CompanyId;
+    PackId: |id: PackId| id.0, PackId;
+    BillId: billing::bill_number, billing::numbered_bill;
     Hundredths: |number: Hundredths| i64::from(number.0), |number| u32::try_from(number).ok().map(Hundredths);
     Money: minor, Money::from_minor;
 }
@@ -98,6 +104,21 @@ fn local_time(row: &mut Columns) -> Result<LocalTime> {
 
 fn member_ref(id: Option<MemberId>, email: Option<Email>) -> Result<Option<MemberRef>> {
     id.map(|id| Ok(MemberRef { id, email: email.ok_or_else(|| unreadable("member"))? })).transpose()
+}
+
+/// The columns `member` and `company`.
+fn owner_values(owner: Option<Owner>) -> (Option<MemberId>, Option<CompanyId>) {
+    match owner {
+        Some(Owner::Member(member)) => (Some(member), None),
+        Some(Owner::Company(company)) => (None, Some(company)),
+        None => (None, None),
+    }
+}
+
+/// Reads the columns `member` and `company`. Where there are both, the company counts.
+fn owner(row: &mut Columns) -> Result<Option<Owner>> {
+    let member = row.next::<Option<_>>()?.map(Owner::Member);
+    Ok(row.next::<Option<_>>()?.map(Owner::Company).or(member))
 }
 
 /// The one of these values whose word is in the next column.

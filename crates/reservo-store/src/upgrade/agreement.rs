@@ -3,8 +3,8 @@
 //! No amount depends on it until the booking is changed.
 
 use reservo_domain::{
-    Agreement, Hundredths, Kind, ListPrice, Moment, Money, PaidExtra, Per, Price, Room, RoomId, SetPrice, Size, Tax,
-    TierId, Venue,
+    Agreement, Draw, Hundredths, Kind, ListPrice, Moment, Money, PaidExtra, Per, Price, Room, RoomId, SetPrice, Size,
+    Source, Tax, TierId, Venue,
 };
 
 /// What format 1 tells of a booking.
@@ -37,6 +37,10 @@ pub(super) fn infer(venue: &Venue, evidence: &Evidence) -> Agreement {
     let fits_tier = discount == todays_discount && price.included_minutes <= todays_allowance;
     Agreement {
         tier: if fits_tier { tier.clone() } else { TierId::from("") },
+        company: None,
+        draws: Vec::from_iter(
+            (price.included_minutes > 0).then_some(Draw { source: Source::Allowance, minutes: price.included_minutes }),
+        ),
         discount,
         tax: Tax {
             percent: percentage(price.tax, price.total - price.tax, venue.tax().percent),

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use reservo_domain::jiff::civil::Date;
 use reservo_domain::{
-    Action, Actor, Booking, BookingId, Books, Email, Entry, EntryKind, Event, EventNumber, Guest, Holder, Member,
-    MemberId, Moment, Money, Month, Owed, Payer, Plan, Plans, RoomId, Series, Subject, Venue, one_line,
+    Action, Actor, BillId, Booking, BookingId, Books, Counts, Covered, Email, Entry, EntryKind, Event, EventNumber,
+    Guest, Holder, Member, MemberId, Moment, Money, Month, Owed, Payer, Plan, Plans, RoomId, Series, Subject, Venue,
+    one_line,
 };
 
 use super::agreement::{self, Evidence};
@@ -45,7 +46,11 @@ pub(super) fn convert(connection: &dyn Connection, report: Report) -> Result<()>
         report(Upgrade::Converted(count as u64));
     }
     // The first call closes every month that is over by then.
-    let books = Books { open_month: Month::of(Date::constant(1980, 1, 1)), zone_rules: venue.zone().rules_version() };
+    let books = Books {
+        open_month: Month::of(Date::constant(1980, 1, 1)),
+        zone_rules: venue.zone().rules_version(),
+        counts: Counts::default(),
+    };
     writing::put_books(connection, &books)?;
     OLD_TABLES.iter().try_for_each(|table| connection.script(&format!("DROP TABLE old_{table}")))
 }
@@ -59,6 +64,7 @@ fn convert_members(connection: &dyn Connection) -> Result<HashMap<Email, Member>
             email: row.next()?,
             name: words(&mut row)?,
             role: members::role(&mut row)?,
+            joined: Moment::MIN,
             plans: Plans::new(Plan {
                 since: Moment::MIN,
                 tier: row.next()?,
@@ -146,7 +152,7 @@ impl Converter<'_> {
             let first = self.opening_entry(booking, *opening);
             let later = std::iter::from_fn(|| charges.next_if(|charge| charge.booking == id));
             entries.extend(later.map(|charge| self.later_entry(&first, charge, own)));
-            entries.extend(Some(first).filter(|entry| entry.owed != Owed::default() || entry.minutes != 0));
+            entries.extend(Some(first).filter(|entry| entry.has_money() || entry.minutes != Covered::default()));
         }
 
         page.iter().try_for_each(|(booking, _)| connection.insert(&BOOKINGS, &bookings::values(booking)))?;
@@ -242,12 +248,17 @@ impl Converter<'_> {
             member.and_then(|member| self.members.get(&member.email)?.name.as_deref()).or(booking.holder.guest());
         let is_fee = booking.status.released_at().is_some_and(|cancelled| cancelled < date.moment);
         Entry {
-            booking: booking.id,
+            bill: BillId::Booking(booking.id),
             number: 0,
             kind: EntryKind::Price,
             date,
-            payer: Payer { member: member.cloned(), name: name.map(str::to_owned), company: booking.company.clone() },
-            room: booking.room.clone(),
+            payer: Payer {
+                member: member.cloned(),
+                name: name.map(str::to_owned),
+                company: booking.company.clone(),
+                paid_by: None,
+            },
+            room: Some(booking.room.clone()),
             description: format!(
                 "{}: {}, {}",
                 if is_fee { "Cancellation fee" } else { "Booking" },
@@ -256,7 +267,7 @@ impl Converter<'_> {
             ),
             owed,
             tax_percent: booking.agreement.tax.percent,
-            minutes: booking.used_minutes().into(),
+            minutes: Covered::of(booking),
             allowance_month: date.month(),
         }
     }
@@ -268,14 +279,14 @@ impl Converter<'_> {
             number,
             kind: if was_added { EntryKind::Adjustment } else { EntryKind::Price },
             date: self.venue.zone().local(at),
-            room,
+            room: Some(room),
             description,
             owed,
             tax_percent: match was_added {
                 true => agreement::percentage(owed.tax, owed.total - owed.tax, opening.tax_percent),
                 false => opening.tax_percent,
             },
-            minutes: 0,
+            minutes: Covered::default(),
             ..opening.clone()
         }
     }
