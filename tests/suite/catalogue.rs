@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use crate::support::{Plan, assert_has, text};
 
 fn tools(privileged: bool) -> Vec<Value> {
-    reservo_tools::server().tool_definitions(Audience { privileged, read_only: false })
+    reservo_tools::server().tool_definitions(Audience { privileged, ..Audience::default() })
 }
 
 /// `cargo insta review`, or `INSTA_UPDATE=always cargo test`, accepts a change.

@@ -51,7 +51,7 @@ fn extreme_dates_amounts_and_counts_get_an_answer_or_a_refusal() {
         &Plan { top: "tax_percent = 100", plus, loft: "buffer_minutes = 1440", tables: vast, ..Plan::default() }.toml(),
     );
     let (tools, mut random) = (
-        reservo_tools::server().tool_definitions(Audience { privileged: true, read_only: false }),
+        reservo_tools::server().tool_definitions(Audience { privileged: true, ..Audience::default() }),
         fastrand::Rng::with_seed(3),
     );
     let mut ids = vec![

@@ -176,7 +176,7 @@ fn a_visitor_is_refused_by_every_operation() {
         "room": "nook", "start": "tomorrow 10:00", "duration_minutes": 60, "booking_id": id, "email": OMAR,
         "amount": "1", "reason": "x", "from": "today", "to": "tomorrow",
     });
-    for tool in server.tool_definitions(reservo_protocol::Audience { privileged: true, read_only: false }) {
+    for tool in server.tool_definitions(reservo_protocol::Audience { privileged: true, ..Default::default() }) {
         let mut arguments = values.clone();
         arguments.as_object_mut().unwrap().retain(|key, _| tool["inputSchema"]["properties"].get(key).is_some());
         let visitor = Caller::new(site.backend.clone(), Identity::Visitor, Access::Write);

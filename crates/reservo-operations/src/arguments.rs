@@ -1,7 +1,9 @@
 //! Arguments that several operations take.
 
 use reservo_domain::jiff::civil::Date;
-use reservo_domain::{Customer, Desk, Error, Member, Moment, Money, Period, Result, Rule, Update};
+use reservo_domain::{
+    AccountHolder, Company, Customer, Desk, Error, Hundredths, Member, Moment, Money, Period, Result, Rule, Update,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -44,6 +46,34 @@ pub(crate) fn money(desk: &Desk, argument: &'static str, text: Option<&String>) 
 
 pub(crate) fn member(desk: &Desk, name: Option<&String>) -> Result<Option<Member>> {
     name.map(|name| desk.named_member(name)).transpose()
+}
+
+pub(crate) fn company(desk: &Desk, name: Option<&String>) -> Result<Option<Company>> {
+    name.map(|name| desk.named_company(name)).transpose()
+}
+
+/// Whose account `member` or `company` names, if either is given.
+pub(crate) fn account_holder<'a>(
+    member: Option<&'a Member>,
+    company: Option<&'a Company>,
+) -> Result<Option<AccountHolder<'a>>> {
+    match (member, company) {
+        (Some(_), Some(_)) => Err(Error::argument("company", "cannot go with `member`. Give only one of them")),
+        (member, company) => Ok(member.map(AccountHolder::Member).or(company.map(AccountHolder::Company))),
+    }
+}
+
+/// Hours, as minutes.
+pub(crate) fn hours(argument: &'static str, hours: Option<f64>) -> Result<Option<u32>> {
+    let problem = "must be from 0 to 1000000, and make whole minutes with at most two decimals, as 1.5 does";
+    hours
+        .map(|hours| Hundredths::parse_hours(&hours.to_string()).ok_or_else(|| Error::argument(argument, problem)))
+        .transpose()
+}
+
+/// The day in `from`. `now` is none, since as a day it would reach back to midnight.
+pub(crate) fn first_day(desk: &Desk, from: Option<&String>) -> Result<Option<Date>> {
+    from.filter(|from| !from.trim().eq_ignore_ascii_case("now")).map(|from| desk.read_day("from", from)).transpose()
 }
 
 /// Whom `member` or `guest` names, if either is given.

@@ -57,6 +57,17 @@ impl Backend {
     }
 }
 
+/// For whom a caller may act.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    /// They act only for themselves.
+    Member,
+    /// They also act for the people of their company.
+    Admin,
+    /// They act for anyone.
+    Staff,
+}
+
 /// The context of each call.
 #[derive(Clone)]
 pub struct Caller(Arc<Inner>);
@@ -84,9 +95,17 @@ impl Caller {
         self.0.access == Access::Read
     }
 
-    /// Whether they are staff just now. Someone who cannot be looked up is not.
-    pub async fn is_staff(self) -> bool {
-        self.0.identity == Identity::FrontDesk || self.read(|desk| Ok(desk.is_staff())).await == Ok(true)
+    /// For whom they may act just now. Someone who cannot be looked up is like any member.
+    pub async fn standing(self) -> Standing {
+        if self.0.identity == Identity::FrontDesk {
+            return Standing::Staff;
+        }
+        let standing = self.read(|desk| match desk.is_staff() {
+            true => Ok(Standing::Staff),
+            false if desk.is_admin() => Ok(Standing::Admin),
+            false => Ok(Standing::Member),
+        });
+        standing.await.unwrap_or(Standing::Member)
     }
 
     /// Runs an operation, and gives its answer once all that it changed is on disk.

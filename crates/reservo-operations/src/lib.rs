@@ -12,7 +12,7 @@ mod supervisor;
 mod views;
 mod write;
 
-pub use caller::{Backend, CalendarLinks, Caller, Clock};
+pub use caller::{Backend, CalendarLinks, Caller, Clock, Standing};
 pub use operation::{Effect, Face, Input, Operation, Output};
 pub use operations::{describe_booking, describe_room, offer_all};
 pub use refusal::Refusal;

@@ -7,7 +7,7 @@ mod prompt;
 mod resources;
 mod tools;
 
-use reservo_operations::Caller;
+use reservo_operations::{Caller, Standing};
 use reservo_protocol::{Audience, Server};
 pub use tools::tool_error;
 
@@ -37,5 +37,7 @@ pub fn server() -> Server<Caller> {
 
 /// Someone who cannot be looked up gets the members' list, and each call tells them why it fails.
 async fn audience(caller: Caller) -> Audience {
-    Audience { read_only: caller.is_read_only(), privileged: caller.is_staff().await }
+    let read_only = caller.is_read_only();
+    let standing = caller.standing().await;
+    Audience { read_only, privileged: standing == Standing::Staff, trusted: standing == Standing::Admin }
 }

@@ -33,7 +33,7 @@ fn large_venue() -> String {
 /// Reads all entries with the write lock. While `visit` blocks, nothing of the connection runs, as after SIGSTOP.
 fn read_with_lock(url: &str, mut visit: impl FnMut()) -> Result<(), StoreError> {
     let day = |year| jiff::civil::date(year, 1, 1).into();
-    let filter = EntryFilter { period: day(2000)..day(2100), member: None };
+    let filter = EntryFilter { period: day(2000)..day(2100), owner: None };
     database(url).transact(Access::Write, |transaction| {
         transaction.entries(&filter, &mut |_| visit()).map_err(|_| StoreError::Interrupted)
     })

@@ -21,7 +21,7 @@ impl State {
             bookings.sort_by_key(|booking| booking.id);
             let mut entries = Vec::new();
             let period = jiff::civil::date(2020, 1, 1).into()..jiff::civil::date(2040, 1, 1).into();
-            ledger.entries(&EntryFilter { period, member: None }, &mut |entry| entries.push(entry))?;
+            ledger.entries(&EntryFilter { period, owner: None }, &mut |entry| entries.push(entry))?;
             Ok::<_, reservo_domain::Error>(Self {
                 bookings,
                 entries,
@@ -38,6 +38,6 @@ impl State {
     }
 
     pub fn lines(&self, id: BookingId) -> impl Iterator<Item = &Entry> {
-        self.entries.iter().filter(move |line| line.booking == id)
+        self.entries.iter().filter(move |line| line.booking() == Some(id))
     }
 }

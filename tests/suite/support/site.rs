@@ -19,7 +19,7 @@ pub const OMAR: &str = "omar@example.org";
 
 static SERVER: LazyLock<Arc<Server<Caller>>> = LazyLock::new(|| Arc::new(reservo_tools::server()));
 static RESULT_SCHEMAS: LazyLock<HashMap<String, jsonschema::Validator>> = LazyLock::new(|| {
-    let tools = SERVER.tool_definitions(Audience { privileged: true, read_only: false });
+    let tools = SERVER.tool_definitions(Audience { privileged: true, ..Audience::default() });
     tools
         .iter()
         .map(|tool| (text(&tool["name"]).into(), jsonschema::validator_for(&tool["outputSchema"]).unwrap()))

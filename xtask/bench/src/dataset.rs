@@ -6,8 +6,8 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use jiff::civil::Date;
 use reservo_domain::{
-    BookingRequest, ChangeSet, Customer, Decision, Identity, Interval, Ledger, MemberUpdate, Moment, Period, Subject,
-    Unit, Update, Venue,
+    BillId, BookingRequest, ChangeSet, Customer, Decision, Identity, Interval, Ledger, MemberUpdate, Moment, Period,
+    Subject, Unit, Update, Venue,
 };
 use reservo_store::{Access, Database, Location, Transaction};
 
@@ -157,8 +157,8 @@ impl Dataset {
                 booking.last_event = number;
 
                 let mut line = model_line.clone();
-                line.booking = booking.id;
-                line.room = room.id.clone();
+                line.bill = BillId::Booking(booking.id);
+                line.room = Some(room.id.clone());
                 line.date = start;
                 line.allowance_month = start.month();
                 line.payer.member = Some(member.reference());
@@ -170,7 +170,7 @@ impl Dataset {
                     (*id, *room, *interval) = (booking.id, booking.room.clone(), booking.interval);
                 }
                 changes.events.push(event);
-                changes.entries.insert((booking.id, 0), line);
+                changes.entries.insert((line.bill, 0), line);
                 changes.bookings.insert(booking.id, booking);
             }
             transaction.store(Decision { answer: (), changes })?;

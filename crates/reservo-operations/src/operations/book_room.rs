@@ -37,7 +37,7 @@ pub(crate) struct Input {
     #[serde(default)]
     skip_unavailable: bool,
     /// Book for this member: an email or a full name.
-    #[schemars(extend("restricted" = true))]
+    #[schemars(extend("restricted" = "trusted"))]
     member: Option<String>,
     /// Book for an outsider with this name.
     #[schemars(extend("restricted" = true))]

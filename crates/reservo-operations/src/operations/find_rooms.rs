@@ -32,7 +32,7 @@ pub(super) struct Input {
     /// Default 5.
     limit: Option<u32>,
     /// Search for this member: an email or a full name.
-    #[schemars(extend("restricted" = true))]
+    #[schemars(extend("restricted" = "trusted"))]
     member: Option<String>,
 }
 

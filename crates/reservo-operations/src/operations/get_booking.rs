@@ -1,4 +1,4 @@
-use reservo_domain::{Action, Actor, Amount, Desk, Details, Event, LocalTime, Result, Subject};
+use reservo_domain::{Action, Actor, Amount, Desk, Details, Event, LocalTime, Money, Result, Subject};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +21,9 @@ pub(crate) struct Output {
     /// Left out once it is cancelled or over.
     #[serde(skip_serializing_if = "Option::is_none")]
     if_cancelled_now: Option<Cost>,
+    /// The deposit that has not been returned.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deposit_held: Option<Text<Amount>>,
     history: Vec<EventView>,
     /// `history` has only the latest events.
     #[serde(skip_serializing_if = "std::ops::Not::not", default)]
@@ -58,7 +61,7 @@ pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
 
 pub(crate) fn details(desk: &Desk, id: &str) -> Result<Output> {
     let venue = desk.venue();
-    let Details { booking, if_cancelled_now, history, has_earlier_history, .. } =
+    let Details { booking, if_cancelled_now, deposit_held, history, has_earlier_history, .. } =
         desk.details(desk.read_booking_id(id)?)?;
     Ok(Output {
         cancellation_policy: booking.policy(desk.now()),
@@ -69,6 +72,7 @@ pub(crate) fn details(desk: &Desk, id: &str) -> Result<Output> {
             fee: Text(venue.amount(cost.fee)),
             included_minutes_lost: cost.included_minutes_lost,
         }),
+        deposit_held: (deposit_held != Money::ZERO).then(|| Text(venue.amount(deposit_held))),
         history: history.into_iter().filter_map(|event| EventView::new(desk, event)).collect(),
         earlier_history_left_out: has_earlier_history,
     })

@@ -39,7 +39,7 @@ pub(super) struct Input {
     /// Only to ask what another tier would pay.
     tier: Option<String>,
     /// Quote for this member: an email or a full name.
-    #[schemars(extend("restricted" = true))]
+    #[schemars(extend("restricted" = "trusted"))]
     member: Option<String>,
     /// Quote for an outsider with this name.
     #[schemars(extend("restricted" = true))]

@@ -3,7 +3,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::arguments::{bounds, member};
+use crate::arguments::{bounds, company, member};
 use crate::operation::Call;
 use crate::views::{BookingView, NowView, Written};
 
@@ -26,8 +26,11 @@ pub(super) struct Input {
     /// The last `next_cursor`.
     cursor: Option<String>,
     /// Only this member's: an email, a full name or "me".
-    #[schemars(extend("restricted" = true))]
+    #[schemars(extend("restricted" = "trusted"))]
     member: Option<String>,
+    /// Only those that this company pays for.
+    #[schemars(extend("restricted" = "trusted"))]
+    company: Option<String>,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -51,6 +54,7 @@ pub(super) struct Output {
 pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
     let (from, to) = bounds(desk, input.from.as_deref(), input.to.as_deref())?;
     let member = member(desk, input.member.as_ref())?;
+    let company = company(desk, input.company.as_ref())?;
     let series = |id| {
         BookingId::parse(id).ok_or_else(|| Error::argument("series", "must be the `series` of one of its bookings"))
     };
@@ -60,6 +64,7 @@ pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
     request.room = input.room.as_deref();
     request.series = input.series.as_deref().map(series).transpose()?;
     request.member = member.as_ref();
+    request.company = company.as_ref();
     request.status = match input.status {
         None | Some(Status::Confirmed) => StatusFilter::Confirmed,
         Some(Status::Cancelled) => StatusFilter::Cancelled,

@@ -1,3 +1,5 @@
+use std::collections::HashMap;
+
 use reservo_domain::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -28,6 +30,9 @@ pub(super) struct Output {
 pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
     let staff = desk.require_staff("list members")?;
     let page = desk.members(staff, input.query.as_deref(), input.limit, input.cursor.as_deref())?;
-    let page = Written::new(page, |member| MemberView::new(desk, member));
+    let payers = page.items.iter().map(|member| Ok((member.id, desk.payer_of(member)?)));
+    let payers = payers.collect::<Result<HashMap<_, _>>>()?;
+    let page =
+        Written::new(page, |member| MemberView::with_payer(desk, member, payers.get(&member.id).copied().flatten()));
     Ok(Output { members: page.items, next_cursor: page.next_cursor })
 }

@@ -62,7 +62,7 @@ pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
         hours: venue.hours().to_string(),
         slot_minutes: venue.slot_minutes(),
         prices_include_tax: venue.tax().is_included,
-        you: desk.actor().member().map(|member| MemberView::new(desk, member)),
+        you: desk.actor().member().map(|member| MemberView::new(desk, member)).transpose()?,
         rooms: page.items,
         extras: extras
             .map(|it| ExtraView { id: it.id.clone(), price: Text(venue.amount(it.price)), per: it.per.as_str() })

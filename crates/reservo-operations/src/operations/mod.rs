@@ -11,9 +11,11 @@ mod get_booking;
 mod get_quote;
 mod get_report;
 mod get_schedule;
+mod grant_hours;
 mod list_bookings;
 mod list_members;
 mod list_rooms;
+mod save_company;
 mod save_member;
 
 use reservo_domain::{Desk, Result, Room, Venue};
@@ -39,6 +41,8 @@ pub fn offer_all(face: &mut impl Face) {
     face.offer(Operation::new("get_account", "Show an account", ReadsBills, get_account::run));
     face.offer(save_member::Input::operation("Save a member", Alters).for_staff());
     face.offer(Operation::new("list_members", "List members", Reads, list_members::run).for_staff());
+    face.offer(save_company::Input::operation("Save a company", Alters).for_staff());
+    face.offer(grant_hours::Input::operation("Grant a pack of hours", Alters).for_staff());
     face.offer(block_room::Input::operation("Block a room", Alters).for_staff());
     face.offer(add_charge::Input::operation("Add a charge", Adds).for_staff());
     face.offer(Operation::new("get_report", "Report revenue and use", ReadsBills, get_report::run).for_staff());

@@ -1,9 +1,9 @@
-use reservo_domain::{Decision, Desk, MemberUpdate, Result};
+use reservo_domain::{Decision, Desk, Error, MemberUpdate, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::arguments::update;
+use crate::arguments::{first_day, update};
 use crate::views::{BriefView, MemberView};
 use crate::write::Write;
 
@@ -12,8 +12,11 @@ use crate::write::Write;
 #[derive(Deserialize, Serialize, JsonSchema)]
 pub(crate) struct Input {
     email: String,
+    /// Their address from now on. Their bookings and tokens follow.
+    new_email: Option<String>,
     /// Their full name.
     name: Option<String>,
+    /// A label, unless save_company has made it a payer.
     company: Option<String>,
     /// A new member gets the venue's default.
     tier: Option<String>,
@@ -74,19 +77,20 @@ impl Write for Input {
         let mut request = MemberUpdate::new(desk.read_email(&self.email)?);
         request.name = update("name", self.name.as_deref(), self.clear.contains(&Field::Name))?;
         request.company = update("company", self.company.as_deref(), self.clear.contains(&Field::Company))?;
+        request.new_email = self.new_email.as_deref().map(|email| desk.read_address("new_email", email)).transpose()?;
         request.tier = self.tier.as_deref();
         request.role = self.role.map(|role| match role {
             Role::Member => reservo_domain::Role::Member,
             Role::Staff => reservo_domain::Role::Staff,
         });
         request.active = self.active;
-        // As a day, `now` would reach back to midnight.
-        let from = self.from.as_deref().filter(|from| !from.trim().eq_ignore_ascii_case("now"));
-        request.from = from.map(|from| desk.read_day("from", from)).transpose()?;
+        request.from = first_day(desk, self.from.as_ref())?;
         request.cancel_bookings = self.cancel_bookings;
         let briefly = |bookings: &[_]| bookings.iter().map(|booking| BriefView::new(desk.venue(), booking)).collect();
-        Ok(desk.save_member(staff, &request)?.map(|saved| Output {
-            member: MemberView::new(desk, &saved.member),
+        let decision = desk.save_member(staff, &request)?;
+        let member = MemberView::new(desk, &decision.answer.member)?;
+        Ok(decision.map(|saved| Output {
+            member,
             created: saved.created,
             repriced: BriefView::repriced(desk.venue(), &saved.repriced),
             upcoming: briefly(&saved.upcoming),
@@ -98,7 +102,12 @@ impl Write for Input {
     fn answer_again(&self, desk: &Desk, answer: &mut Value) -> Result<()> {
         desk.require_staff("manage members")?;
         answer["already_saved"] = true.into();
-        answer["member"] = json!(MemberView::new(desk, &desk.named_member(&self.email)?));
+        // One who has had yet another address since stays as they were.
+        match desk.named_member(self.new_email.as_ref().unwrap_or(&self.email)) {
+            Ok(member) => answer["member"] = json!(MemberView::new(desk, &member)?),
+            Err(Error::UnknownMember { .. }) => {}
+            Err(failure) => return Err(failure),
+        }
         Ok(())
     }
 }

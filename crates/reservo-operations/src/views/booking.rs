@@ -1,7 +1,7 @@
 //! Bookings, series and offers, with their prices.
 
 use reservo_domain::{
-    Amount, Booking, BookingId, Error, Kind, Offer, Price, Repriced, SeriesOutcome, Status, Unavailable, Venue,
+    Amount, Booking, BookingId, Error, Kind, Money, Offer, Price, Repriced, SeriesOutcome, Status, Unavailable, Venue,
 };
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -18,6 +18,9 @@ pub(crate) struct PriceView {
     total: Text<Amount>,
     currency: &'static str,
     included_minutes: u32,
+    /// Billed beside the total, and refundable.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deposit: Option<Text<Amount>>,
 }
 
 impl PriceView {
@@ -32,6 +35,7 @@ impl PriceView {
             total: amount(price.total),
             currency: venue.currency().code(),
             included_minutes: price.included_minutes,
+            deposit: (price.deposit != Money::ZERO).then(|| amount(price.deposit)),
         }
     }
 }
@@ -75,6 +79,9 @@ pub(crate) struct BookingView {
     guest: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     guest_email: Option<String>,
+    /// The company that pays.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    paid_by: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     title: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -105,6 +112,7 @@ impl BookingView {
             series: booking.series.map(Text),
             price: (booking.kind == Kind::Booking).then(|| PriceView::new(venue, &booking.price)),
             room: booking.room.to_string(),
+            paid_by: booking.agreement.company.and(booking.company),
             title: booking.title,
             attendees: booking.attendees,
             extras: booking.extras,
@@ -215,6 +223,15 @@ impl BriefView {
             total: Text(venue.amount(booking.price.total)),
             total_before: None,
         }
+    }
+
+    /// A pool or a pack may reprice thousands, so a reply lists no more than this.
+    const MAX_REPRICED: usize = 100;
+
+    /// The first of them, and how many are left out.
+    pub(crate) fn some_repriced(venue: &Venue, all: &[Repriced]) -> (Vec<Self>, Option<usize>) {
+        let left_out = all.len().checked_sub(Self::MAX_REPRICED).filter(|more| *more > 0);
+        (Self::repriced(venue, &all[..all.len().min(Self::MAX_REPRICED)]), left_out)
     }
 
     pub(crate) fn repriced(venue: &Venue, all: &[Repriced]) -> Vec<Self> {

@@ -1,4 +1,4 @@
-use reservo_domain::{Desk, LocalTime, Member, Plan};
+use reservo_domain::{CompanyId, Desk, LocalTime, Member, Plan, Result};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -11,6 +11,9 @@ pub(crate) struct MemberView {
     name: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     company: Option<String>,
+    /// That company is a payer, and gets their bills.
+    #[serde(skip_serializing_if = "std::ops::Not::not", default)]
+    company_pays: bool,
     tier: String,
     role: &'static str,
     active: bool,
@@ -29,7 +32,11 @@ struct PlanView {
 }
 
 impl MemberView {
-    pub(crate) fn new(desk: &Desk, member: &Member) -> Self {
+    pub(crate) fn new(desk: &Desk, member: &Member) -> Result<Self> {
+        Ok(Self::with_payer(desk, member, desk.payer_of(member)?))
+    }
+
+    pub(crate) fn with_payer(desk: &Desk, member: &Member, payer: Option<CompanyId>) -> Self {
         let plan = member.plans.at(desk.now());
         let later = |plan: &Plan| PlanView {
             from: time(desk.venue(), plan.since),
@@ -38,6 +45,7 @@ impl MemberView {
             active: plan.active,
         };
         Self {
+            company_pays: payer.is_some(),
             email: member.email.to_string(),
             name: member.name.clone(),
             company: plan.company.clone(),

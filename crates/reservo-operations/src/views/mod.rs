@@ -1,11 +1,13 @@
 //! The shapes that several operations answer with. They are the wire format, kept apart from the domain's types.
 
+mod account;
 mod booking;
 mod member;
 mod page;
 mod room;
 mod values;
 
+pub(crate) use account::{CompanyView, PackView};
 pub(crate) use booking::{
     BookingView, BriefView, ConflictsView, KindView, OfferView, PriceView, SeriesView, UnavailableView,
 };

@@ -31,7 +31,7 @@ pub(super) fn run(tool: &str, words: &[String], settings: &Settings) -> anyhow::
             (json, ExitCode::FAILURE)
         }
         None => {
-            let tools = server.tool_definitions(Audience { privileged: true, read_only: false });
+            let tools = server.tool_definitions(Audience { privileged: true, ..Audience::default() });
             let names: Vec<_> = tools.iter().filter_map(|tool| tool["name"].as_str()).collect();
             return Err(Usage(format!("there is no tool `{tool}`. The tools are: {}", names.join(", "))).into());
         }

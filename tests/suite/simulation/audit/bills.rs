@@ -84,7 +84,7 @@ pub fn check_lines(step: &Step, model: &mut Model, seen: &mut Seen) {
     let mut sums = BTreeMap::new();
     for line in &step.after.entries {
         let payer = (line.payer.member.as_ref().map(|it| it.email.as_str()), line.payer.company.as_deref());
-        *sums.entry((line.booking, payer)).or_insert(0) += line.owed.total.minor();
+        *sums.entry((line.booking().unwrap(), payer)).or_insert(0) += line.owed.total.minor();
     }
     for booking in &step.after.bookings {
         let deal = &model.deals[&booking.id];
@@ -107,7 +107,7 @@ pub fn check_months_that_are_over(step: &Step) {
     for line in step.before.entries.iter().filter(|line| line.date.moment <= step.now) {
         let is_kept = step
             .after
-            .lines(line.booking)
+            .lines(line.booking().unwrap())
             .any(|it| it.number == line.number && it.date == line.date && it.owed == line.owed);
         assert!(is_kept, "a line was rewritten after its date: {line:?}");
     }
