@@ -1,11 +1,13 @@
 //! Text that people typed: cleaning it, comparing it and suggesting what they meant.
 
 mod invisible;
+mod keys;
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 pub(crate) use self::invisible::is_invisible;
+pub(crate) use self::keys::meant_key;
 use crate::{Error, Result};
 
 /// The most characters that a title, a name or a reason may have.

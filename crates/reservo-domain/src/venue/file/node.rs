@@ -189,11 +189,17 @@ impl<'a> Node<'a> {
     pub(super) fn fields(&self, known: &[&str]) -> Result<Fields<'a>> {
         let entries = self.entries()?;
         if let Some((key, node)) = entries.iter().find(|(key, _)| !known.contains(key)) {
-            if self.path.contains('.') && super::VENUE_KEYS.contains(key) {
-                return Err(node.mistake("is not a key here. Keys of the whole venue go above the first [table]"));
-            }
-            let nearest = text::nearest_names(key, known.iter().copied()).swap_remove(0);
-            return Err(node.mistake(format!("is not a known key. Did you mean `{nearest}`?")));
+            let keys = known.join(", ");
+            let problem = if super::VENUE_KEYS.contains(key) {
+                format!(
+                    "is not a key here. Keys of the whole venue go above the first [table]. The keys here are: {keys}"
+                )
+            } else if let Some(meant) = text::meant_key(key, known) {
+                format!("is not a known key. Did you mean `{meant}`?")
+            } else {
+                format!("is not a known key. The keys here are: {keys}")
+            };
+            return Err(node.mistake(problem));
         }
         Ok(Fields { table: self.clone(), entries })
     }
