@@ -30,6 +30,8 @@ pub struct Transaction<'a> {
     failure: RefCell<Option<StoreError>>,
     pub(crate) books: RefCell<Option<Books>>,
     pub(crate) highest: Cell<Option<Highest>>,
+    /// It has stored another venue than the one that it shows, so no further call may share it.
+    pub(crate) has_replaced_venue: Cell<bool>,
     /// The calls that share a transaction mostly share a caller.
     pub(crate) last_caller: RefCell<Option<Member>>,
 }
@@ -45,6 +47,7 @@ impl<'a> Transaction<'a> {
             failure: None.into(),
             books: books.into(),
             highest: None.into(),
+            has_replaced_venue: false.into(),
             last_caller: None.into(),
         }
     }
@@ -79,6 +82,7 @@ impl<'a> Transaction<'a> {
     pub fn store<T>(&self, Decision { answer, changes }: Decision<T>) -> reservo_domain::Result<T> {
         self.writing(|connection| writing::write(connection, &changes))?;
         self.rows.update(|rows| Rows { written: rows.written + writing::count_rows(&changes), ..rows });
+        self.has_replaced_venue.update(|earlier| earlier || changes.venue.is_some());
         if !changes.members.is_empty() {
             self.last_caller.take();
         }
@@ -120,6 +124,7 @@ impl<'a> Transaction<'a> {
     pub(crate) fn refill(&self, fill: impl FnOnce(&dyn Connection) -> Result<()>) -> Result<()> {
         self.last_caller.take();
         self.highest.take();
+        self.has_replaced_venue.set(true);
         self.writing(|connection| {
             schema::drop_records(connection)?;
             schema::build(connection, || fill(connection))?;

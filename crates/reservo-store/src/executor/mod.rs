@@ -173,26 +173,28 @@ fn run_batch(database: &mut Database, jobs: &mut Vec<Job>) {
 
 /// An error means that a transaction could not begin, and that the jobs which are left have stored nothing.
 fn run_together(database: &mut Database, access: Access, jobs: &mut Vec<Job>) -> Result<()> {
-    if jobs.is_empty() {
-        return Ok(());
-    }
-    let mut has_begun = false;
-    let committed = database.attempt(access, |transaction| {
-        has_begun = true;
-        jobs.iter_mut().for_each(|job| job.work.run(transaction));
-        Ok(())
-    });
-    let committed = committed.flatten();
-    if !has_begun {
-        return committed;
-    }
-    if let Err(failure) = &committed {
-        if jobs.len() > 1 && failure.may_lie_with_one_call() {
-            return run_one_by_one(database, jobs);
+    while !jobs.is_empty() {
+        let mut calls = 0;
+        let committed = database.attempt(access, |transaction| {
+            // A transaction keeps the venue that it began with, so the jobs after a new one get the next transaction.
+            for job in jobs.iter_mut().take_while(|_| !transaction.has_replaced_venue.get()) {
+                calls += 1;
+                job.work.run(transaction);
+            }
+            Ok(())
+        });
+        let committed = committed.flatten();
+        if calls == 0 {
+            return committed;
         }
-        tracing::warn!(%failure, calls = jobs.len(), "a transaction failed");
+        if let Err(failure) = &committed {
+            if calls > 1 && failure.may_lie_with_one_call() {
+                return run_one_by_one(database, jobs);
+            }
+            tracing::warn!(%failure, calls, "a transaction failed");
+        }
+        jobs.drain(..calls).for_each(|job| job.work.finish(committed.clone()));
     }
-    jobs.drain(..).for_each(|job| job.work.finish(committed.clone()));
     Ok(())
 }
 
