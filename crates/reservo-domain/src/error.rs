@@ -128,6 +128,10 @@ pub enum Error {
     VenueInUse { obstacles: Vec<String> },
     #[error("This venue withdraws time that bookings hold:\n- {}", bookings.join("\n- "))]
     VenueConflicts { bookings: Vec<String> },
+    #[error("The stored venue is not the one with this `version`: it has been changed since it was read.")]
+    VenueChanged,
+    #[error("This is not what was checked: the text, the choice for conflicts or the bookings that it touches differ.")]
+    CheckOutdated,
     #[error(
         "This looks like a newer copy of \"{name}\", which was imported before: it has some of the same bookings, but not all as they were."
     )]
@@ -171,6 +175,8 @@ impl Error {
             Self::BookingOver { .. } => "booking_over",
             Self::BookingCancelled { .. } => "booking_cancelled",
             Self::VenueInUse { .. } | Self::VenueConflicts { .. } => "venue_in_use",
+            Self::VenueChanged => "venue_changed",
+            Self::CheckOutdated => "check_outdated",
             Self::OtherSource { .. } | Self::OtherList { .. } => "unclear_source",
         }
     }

@@ -24,7 +24,7 @@ pub enum Conflicts {
 }
 
 /// The answer to replacing the venue.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Applied {
     /// One line for each key that differs.

@@ -8,6 +8,7 @@ mod calendar;
 mod cancel;
 mod change;
 mod charge;
+mod check_venue;
 mod import;
 mod journal;
 mod listing;
@@ -33,6 +34,7 @@ pub use calendar::Calendar;
 pub use cancel::{CancelRequest, Cancelled};
 pub use change::{ChangeRequest, Changed, OVERRUN_MINUTES};
 pub use charge::{AddedCharge, ChargeRequest};
+pub use check_venue::{VenueCheck, Verdict};
 pub use import::{
     Absent, BookingRow, Change, Extent, Fate, ImportOptions, Imported, Importer, Listing, MemberOutcome, Mention,
     Parts, Reason, RowDetails, RowHolder, RowOutcome, Store,
