@@ -34,7 +34,7 @@ fn read_only_neither_lists_nor_runs_a_write() {
     let mut host = Host::start(&mut home.command(&["serve", "--read-only"]));
     host.send(&Host::line(1, "tools/list", json!({}))).unwrap();
     let hints = each(&host.receive().unwrap()["result"]["tools"], |tool| tool["annotations"]["readOnlyHint"] == true);
-    assert_eq!(hints, [true; 9]);
+    assert_eq!(hints, [true; 10]);
     assert_eq!(host.call("save_member", json!({ "email": "a@example.org" }))["error"], "forbidden");
 }
 

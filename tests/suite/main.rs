@@ -47,6 +47,7 @@ mod rules;
 mod search;
 mod series;
 mod service;
+mod setting_up;
 mod simulation;
 #[cfg(unix)]
 mod stdio;
@@ -55,6 +56,7 @@ mod support;
 mod times;
 mod two_months;
 mod venue_file;
+mod venue_keys;
 mod whole_days;
 mod windows_home;
 mod withdrawing;

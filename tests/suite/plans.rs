@@ -174,7 +174,7 @@ fn a_visitor_is_refused_by_every_operation() {
     let server = reservo_tools::server();
     let values = json!({
         "room": "nook", "start": "tomorrow 10:00", "duration_minutes": 60, "booking_id": id, "email": OMAR,
-        "amount": "1", "reason": "x", "from": "today", "to": "tomorrow",
+        "amount": "1", "reason": "x", "from": "today", "to": "tomorrow", "toml": "x",
     });
     for tool in server.tool_definitions(reservo_protocol::Audience { privileged: true, read_only: false }) {
         let mut arguments = values.clone();

@@ -136,6 +136,8 @@ fn next_step(error: &Error) -> Option<&'static str> {
         Error::TooManyToRead | Error::TooMuchAtOnce { .. } => {
             "If this books a series, book its first dates, and add the others by change_booking with a longer `repeat`."
         }
+        Error::VenueChanged => "Read it again with get_venue, make your changes to that text, and check it.",
+        Error::CheckOutdated => "Nothing was changed. Check again without `apply`, and show the person the result.",
         Error::UnknownBooking { .. } => "list_bookings gives the ids.",
         Error::BookingLocked { .. } => "get_booking shows what cancelling would cost.",
         Error::BookingOver { .. } => {

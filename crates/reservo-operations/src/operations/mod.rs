@@ -11,10 +11,12 @@ mod get_booking;
 mod get_quote;
 mod get_report;
 mod get_schedule;
+mod get_venue;
 mod list_bookings;
 mod list_members;
 mod list_rooms;
 mod save_member;
+mod set_venue;
 
 use reservo_domain::{Desk, Result, Room, Venue};
 use serde::Serialize;
@@ -42,6 +44,8 @@ pub fn offer_all(face: &mut impl Face) {
     face.offer(block_room::Input::operation("Block a room", Alters).for_staff());
     face.offer(add_charge::Input::operation("Add a charge", Adds).for_staff());
     face.offer(Operation::new("get_report", "Report revenue and use", ReadsBills, get_report::run).for_staff());
+    face.offer(Operation::new("get_venue", "Read the venue's set-up", Reads, get_venue::run).for_staff());
+    face.offer(set_venue::Input::operation("Check or apply a new set-up", Alters).for_staff());
 }
 
 /// A room as `list_rooms` shows it.
