@@ -8,6 +8,7 @@ mod calendar;
 mod cancel;
 mod change;
 mod charge;
+mod check_venue;
 mod companies;
 mod fees;
 mod grant;
@@ -38,6 +39,7 @@ pub use calendar::Calendar;
 pub use cancel::{CancelRequest, Cancelled};
 pub use change::{ChangeRequest, Changed, OVERRUN_MINUTES};
 pub use charge::{AddedCharge, ChargeRequest};
+pub use check_venue::{VenueCheck, Verdict};
 pub use grant::{GrantRequest, Granted, PackCorrection};
 pub use import::{
     Absent, BookingRow, Change, Extent, Fate, ImportOptions, Imported, Importer, Listing, MemberOutcome, Mention,
