@@ -10,6 +10,7 @@ mod catalogue;
 mod changing;
 mod commands;
 mod credits;
+mod erasing;
 mod examples;
 mod exporting;
 mod extremes;

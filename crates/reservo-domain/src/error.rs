@@ -49,6 +49,10 @@ pub enum Error {
     UnknownCompany { given: String, near: Vec<String> },
     #[error("There is no booking \"{given}\" that you can see.")]
     UnknownBooking { given: String },
+    #[error("No member has that address, and no guest has that address or name. Check its spelling.")]
+    UnknownPerson,
+    #[error("This person cannot be erased yet:\n- {}", obstacles.join("\n- "))]
+    CannotErase { obstacles: Vec<String> },
 
     #[error("Bookings start and end on a grid of {slot_minutes} minutes. Round the start and the length to it.")]
     OffGrid { slot_minutes: u32 },
@@ -157,6 +161,8 @@ impl Error {
             Self::UnknownMember { .. } => "unknown_member",
             Self::UnknownCompany { .. } => "unknown_company",
             Self::UnknownBooking { .. } => "unknown_booking",
+            Self::UnknownPerson => "unknown_person",
+            Self::CannotErase { .. } => "cannot_erase",
             Self::OffGrid { .. } => "off_grid",
             Self::InThePast { .. } => "in_the_past",
             Self::Inactive { .. } => "inactive",

@@ -2,12 +2,14 @@
 
 mod invisible;
 mod keys;
+mod mentions;
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 pub(crate) use self::invisible::is_invisible;
 pub(crate) use self::keys::meant_key;
+pub(crate) use self::mentions::{ERASED, Mentions, addresses_in};
 use crate::{Error, Result};
 
 /// The most characters that a title, a name or a reason may have.

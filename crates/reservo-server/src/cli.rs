@@ -93,6 +93,15 @@ pub(crate) enum Command {
   reservo-server token create --all --public-url https://rooms.example.com > invitations.csv"
     )]
     Token(Token),
+    /// Hand out or erase all that is held about a member or a guest
+    #[command(
+        subcommand,
+        after_help = "Examples:
+  reservo-server member export ana@example.com > ana.json
+  reservo-server member erase ana@example.com
+  reservo-server member erase 'Noa Levi' --yes"
+    )]
+    Member(Member),
     /// Read members or bookings from a file, or follow what has changed in it
     #[command(
         subcommand,
@@ -180,6 +189,23 @@ pub(crate) enum Token {
         /// End only the calendar links
         #[arg(long)]
         calendars_only: bool,
+    },
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Member {
+    /// Write all that is held about a person to stdout, as JSON
+    Export {
+        /// A member's address, or a guest's address or name
+        who: String,
+    },
+    /// Remove a person's name, address, titles and notes everywhere, and keep the amounts
+    Erase {
+        /// A member's address, or a guest's address or name
+        who: String,
+        /// Do it, which cannot be undone. Without this it only says what it would remove
+        #[arg(long)]
+        yes: bool,
     },
 }
 

@@ -208,6 +208,11 @@ CREATE TABLE events (
     previous BIGINT CHECK (previous < number)
 );
 
+-- The erasures whose old rows may still lie in the files. A backup has no such rows, so it leaves this empty.
+CREATE TABLE IF NOT EXISTS unwiped (
+    event BIGINT NOT NULL
+);
+
 CREATE TABLE receipts (
     caller TEXT COLLATE "C" NOT NULL,
     request_id TEXT COLLATE "C" NOT NULL,

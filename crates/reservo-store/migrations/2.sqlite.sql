@@ -218,6 +218,11 @@ CREATE TABLE receipts (
     PRIMARY KEY (caller, request_id)
 ) STRICT;
 
+-- The erasures whose old rows may still lie in the files. A backup has no such rows, so it leaves this empty.
+CREATE TABLE IF NOT EXISTS unwiped (
+    event INTEGER NOT NULL
+) STRICT;
+
 -- The guard. The rows of a unit never overlap, so only the last one that starts before the new end can be in the way.
 CREATE TRIGGER IF NOT EXISTS holds_never_overlap BEFORE INSERT ON holds
 WHEN (

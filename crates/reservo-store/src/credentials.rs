@@ -3,7 +3,7 @@
 use reservo_domain::{Email, MemberId, MemberRef, Moment};
 
 use crate::error::Result;
-use crate::sql::{Columns, values};
+use crate::sql::{Columns, Connection, values};
 use crate::tables::TOKENS;
 use crate::{Access, StoreError, Transaction};
 
@@ -94,8 +94,12 @@ impl Transaction<'_> {
 
     /// Gives a member a new key, which ends all links that were made from the old one.
     pub fn renew_calendar_key(&self, member: MemberId) -> Result<()> {
-        let key = CalendarKey::random()?;
-        let sql = "UPDATE members SET calendar_id = $1, calendar_secret = $2 WHERE id = $3";
-        self.writing(|it| it.execute(sql, &values![key.id, key.secret, member]))
+        self.writing(|it| renew_calendar_key(it, member))
     }
+}
+
+pub(crate) fn renew_calendar_key(connection: &dyn Connection, member: MemberId) -> Result<()> {
+    let key = CalendarKey::random()?;
+    let sql = "UPDATE members SET calendar_id = $1, calendar_secret = $2 WHERE id = $3";
+    connection.execute(sql, &values![key.id, key.secret, member])
 }

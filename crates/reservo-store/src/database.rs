@@ -151,6 +151,14 @@ impl Database {
         }
     }
 
+    /// Runs statements that no transaction may surround. After a failure the connection is opened anew.
+    pub(crate) fn outside_transactions(&mut self, work: impl FnOnce(&dyn Connection) -> Result<()>) -> Result<()> {
+        let connection = self.connection.take().map_or_else(|| self.connect(), Ok)?;
+        work(&*connection)?;
+        self.connection = Some(connection);
+        Ok(())
+    }
+
     /// Tries once. The outer error is the database's, and outranks whatever the work made of it.
     pub(crate) fn attempt<T, E>(
         &mut self,

@@ -20,7 +20,7 @@ use crate::error::Result;
 use crate::rows::{billing, bookings, events, members, origins};
 use crate::selection::{COUNTS, Shelf, select};
 use crate::sql::{Columns, Lookup, Value, Visit, values};
-use crate::tables::{CLOSINGS, ENTRIES, ORIGINS, SERIES};
+use crate::tables::{CLOSINGS, ENTRIES, ORIGINS, RECEIPTS, SERIES};
 
 static MEMBER_BY_EMAIL: LazyLock<String> = LazyLock::new(|| {
     format!("SELECT {} FROM members JOIN plans ON member = id WHERE email = $1 ORDER BY since", members::COLUMNS)
@@ -223,8 +223,9 @@ impl Ledger for Transaction<'_> {
     fn members(&self, filter: &MemberFilter) -> Answer<Vec<Member>> {
         let sql = format!(
             "SELECT {} FROM (SELECT id, email, name, role, joined FROM members WHERE email > $1 AND search_key LIKE $2 ESCAPE '!' \
-             ORDER BY email LIMIT $3) AS page JOIN plans ON member = id ORDER BY email, since",
-            members::COLUMNS
+             AND email NOT LIKE '%{}' ORDER BY email LIMIT $3) AS page JOIN plans ON member = id ORDER BY email, since",
+            members::COLUMNS,
+            Email::ERASED_SUFFIX
         );
         let pattern = format!("%{}%", filter.containing.replace('!', "!!").replace('%', "!%").replace('_', "!_"));
         self.gather_members(&sql, &values![filter.after, pattern, filter.limit])
@@ -308,6 +309,10 @@ impl Ledger for Transaction<'_> {
             })
         };
         Ok(self.all(sql, &values![events::caller(caller), request_id], read)?.pop())
+    }
+
+    fn receipts(&self) -> Answer<Vec<Receipt>> {
+        self.all(&format!("SELECT {} FROM receipts", RECEIPTS.columns), &[], events::receipt)
     }
 
     fn last_event(&self) -> Answer<EventNumber> {

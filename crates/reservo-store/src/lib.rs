@@ -35,6 +35,7 @@ mod sqlite;
 mod tables;
 mod transaction;
 mod upgrade;
+mod wiping;
 mod writing;
 
 pub use backup::Contents;

@@ -76,6 +76,9 @@ pub(crate) trait Connection: Send {
     fn set_schema_version(&self, version: i64) -> Result<()>;
 
     fn check_integrity(&self) -> Result<()>;
+
+    /// Rewrites its files without the old versions of rows. No transaction may be open.
+    fn wipe(&self) -> Result<()>;
 }
 
 impl dyn Connection + '_ {

@@ -14,10 +14,14 @@ use crate::error::Result;
 use crate::schema;
 use crate::sql::{Columns, Connection, Dialect, Lookup, Row, Value, Visit, unreadable};
 use crate::tables::Table;
+use crate::wiping::patiently;
 use crate::{Access, StoreError};
 
 /// "RSVO", in the file's header.
 const APPLICATION_ID: i64 = 0x5253_564F;
+
+/// How long one try at emptying the log waits for readers.
+const CHECKPOINT_WAIT: Duration = Duration::from_millis(250);
 
 static DIALECT: Dialect =
     Dialect { tables: include_str!("../migrations/2.sqlite.sql"), keys: "", before_leaving_format_1: "" };
@@ -75,6 +79,23 @@ impl Sqlite {
         Self::set_up(connection, Path::new(""))
     }
 
+    /// A file that has lost its name shows no later change, and what is written to it is gone with this process.
+    fn check_identity(&self) -> Result<()> {
+        if file_identity(&self.path) != self.identity {
+            return Err(StoreError::Unreachable("its file was deleted or replaced while Reservo ran".into()));
+        }
+        Ok(())
+    }
+
+    /// Copies the whole log into the file, and cuts it to nothing. A reader of older pages stands in the way of that.
+    fn empty_log(&self) -> Result<()> {
+        // Writers are held off while it waits, so that the readers of a busy server can come to an end.
+        self.connection.busy_timeout(CHECKPOINT_WAIT)?;
+        let is_busy = self.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, i64>(0));
+        self.connection.busy_timeout(Duration::ZERO)?;
+        if is_busy? == 0 { Ok(()) } else { Err(StoreError::Locked) }
+    }
+
     fn prepared(&self, sql: &str) -> Result<rusqlite::CachedStatement<'_>> {
         let statement = self.connection.prepare_cached(sql)?;
         // SQLite numbers the parameters as they first appear, whatever they are called.
@@ -116,10 +137,7 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
 
 impl Connection for Sqlite {
     fn begin(&self, access: Access) -> Result<()> {
-        // A file that has lost its name shows no later change, and what is written to it is gone with this process.
-        if file_identity(&self.path) != self.identity {
-            return Err(StoreError::Unreachable("its file was deleted or replaced while Reservo ran".into()));
-        }
+        self.check_identity()?;
         self.execute(if access == Access::Read { "BEGIN" } else { "BEGIN IMMEDIATE" }, &[])
     }
 
@@ -194,6 +212,14 @@ impl Connection for Sqlite {
     fn check_integrity(&self) -> Result<()> {
         let verdict: String = self.connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
         if verdict == "ok" { Ok(()) } else { Err(StoreError::Damaged(verdict.replace('\n', " "))) }
+    }
+
+    /// `secure_delete` would cost every write, and miss what was freed without it. `VACUUM` builds each page anew from
+    /// the present rows, in the same file, so other processes need not reopen it.
+    fn wipe(&self) -> Result<()> {
+        patiently(|| self.script("VACUUM"))?;
+        patiently(|| self.empty_log())?;
+        self.check_identity()
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use reservo_domain::{Booking, Books, ChangeSet, Member};
+use reservo_domain::{Booking, Books, ChangeSet, Member, Subject};
 
 use crate::error::Result;
 use crate::rows::{billing, bookings, companies, events, funds, members, origins};
@@ -12,7 +12,7 @@ use crate::tables::{
     BOOKINGS, BOOKS, CLOSINGS, COMPANIES, DRAWS, ENTRIES, EVENTS, HOLDS, MEMBERS, ORIGINS, PACKS, PLANS, RECEIPTS,
     SERIES,
 };
-use crate::{CalendarKey, schema};
+use crate::{CalendarKey, credentials, schema};
 
 /// Its id comes last.
 static UPDATE_BOOKING: LazyLock<String> = LazyLock::new(|| {
@@ -72,6 +72,7 @@ pub(crate) fn write(connection: &dyn Connection, changes: &ChangeSet) -> Result<
     }
     changes.entries.values().try_for_each(|it| connection.insert(&ENTRIES, &billing::entry_values(it)))?;
     add_events(connection, changes)?;
+    erase(connection, changes)?;
     if let Some(moment) = changes.forget_receipts_before {
         connection.execute("DELETE FROM receipts WHERE at < $1", &values![moment])?;
     }
@@ -129,6 +130,23 @@ fn put_origins(connection: &dyn Connection, changes: &ChangeSet) -> Result<()> {
         connection.execute("DELETE FROM origins WHERE booking = $1", &values![*booking])?;
     }
     changes.origins.values().flatten().try_for_each(|origin| connection.insert(&ORIGINS, &origins::values(origin)))
+}
+
+/// Stores what only the erasure of a person asks for.
+fn erase(connection: &dyn Connection, changes: &ChangeSet) -> Result<()> {
+    for (number, note) in &changes.notes {
+        connection.execute("UPDATE events SET note = $1 WHERE number = $2", &values![note.as_ref(), *number])?;
+    }
+    for (caller, id) in &changes.removed_receipts {
+        let key = values![events::caller(caller), id];
+        connection.execute("DELETE FROM receipts WHERE caller = $1 AND request_id = $2", &key)?;
+    }
+    for member in changes.members.values().filter(|member| member.is_erased()) {
+        connection.execute("DELETE FROM tokens WHERE member = $1", &values![member.id])?;
+        credentials::renew_calendar_key(connection, member.id)?;
+    }
+    let mut erasures = changes.events.iter().filter(|event| matches!(event.subject, Subject::Erased(_)));
+    erasures.try_for_each(|event| connection.execute("INSERT INTO unwiped (event) VALUES ($1)", &values![event.number]))
 }
 
 fn add_events(connection: &dyn Connection, changes: &ChangeSet) -> Result<()> {

@@ -1,5 +1,6 @@
 //! What needs a PostgreSQL server. Some tests restart it, so run them with `--ignored --test-threads=1`.
 
+mod erasing;
 mod frozen;
 mod pooler;
 mod tls;

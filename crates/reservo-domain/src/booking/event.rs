@@ -3,7 +3,7 @@ use crate::{Actor, BookingId, CompanyId, Interval, MemberId, Moment, Money, Owne
 /// An event's place among all of the venue's events, from 1. No number is skipped.
 pub type EventNumber = i64;
 
-/// One change to the venue's records. Events are only ever added.
+/// One change to the venue's records. Events are only ever added, but erasing a person rewrites their notes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Event {
@@ -24,9 +24,8 @@ impl Event {
     pub fn booking(&self) -> Option<BookingId> {
         match self.subject {
             Subject::Booking { id, .. } => Some(id),
-            Subject::Member(_) | Subject::Company(_) | Subject::Granted(_) | Subject::Charged(_) | Subject::Venue => {
-                None
-            }
+            Subject::Member(_) | Subject::Company(_) | Subject::Granted(_) | Subject::Charged(_) => None,
+            Subject::Erased(_) | Subject::Venue => None,
         }
     }
 }
@@ -56,6 +55,8 @@ pub enum Subject {
     Granted(Owner),
     /// They got a charge or a credit that is about no booking.
     Charged(Owner),
+    /// This member was erased or, without one, a guest.
+    Erased(Option<MemberId>),
     /// The venue file was replaced.
     Venue,
 }

@@ -2,8 +2,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Receipt;
 use crate::{
-    BillId, Booking, BookingId, Books, Closing, Company, CompanyId, Entry, Event, Member, MemberId, Moment, Origin,
-    Pack, PackId, Series, Venue,
+    Actor, BillId, Booking, BookingId, Books, Closing, Company, CompanyId, Entry, Event, EventNumber, Member, MemberId,
+    Moment, Origin, Pack, PackId, Series, Venue,
 };
 
 /// What an operation wants stored: all of it, or none.
@@ -15,7 +15,8 @@ pub struct ChangeSet {
     pub books: Option<Books>,
     /// Closings to create or replace.
     pub closings: Vec<Closing>,
-    /// Members to create or replace, with all their plans.
+    /// Members to create or replace, with all their plans. One who [was erased](Member::is_erased) also loses whatever
+    /// else the storage keeps for them, such as tokens.
     pub members: BTreeMap<MemberId, Member>,
     /// Companies to create or replace.
     pub companies: BTreeMap<CompanyId, Company>,
@@ -35,10 +36,34 @@ pub struct ChangeSet {
     pub entries: BTreeMap<(BillId, u32), Entry>,
     /// Events to add. Their numbers follow on from the last one stored, so a change set that comes late collides.
     pub events: Vec<Event>,
+    /// For each of these stored events, its note from now on, or `None` to remove it.
+    pub notes: BTreeMap<EventNumber, Option<String>>,
+    /// The caller and the id of each receipt to delete, before any is added.
+    pub removed_receipts: Vec<(Actor<MemberId>, String)>,
     /// The receipts from before this moment are to be deleted.
     pub forget_receipts_before: Option<Moment>,
     /// Receipts to create or replace.
     pub receipts: Vec<Receipt>,
+}
+
+impl ChangeSet {
+    /// Whether a stored receipt outlasts these changes.
+    pub(super) fn keeps(&self, stored: &Receipt) -> bool {
+        let is_it = |caller: &Actor<MemberId>, id: &str| *caller == stored.caller && id == stored.request_id;
+        Some(stored.at) >= self.forget_receipts_before
+            && !self.removed_receipts.iter().any(|(caller, id)| is_it(caller, id))
+            && !self.receipts.iter().any(|new| is_it(&new.caller, &new.request_id))
+    }
+
+    /// Gives a stored event the note and the actor's address that it has after these changes.
+    pub(super) fn amend(&self, event: &mut Event) {
+        if let Some(note) = self.notes.get(&event.number) {
+            event.note.clone_from(note);
+        }
+        if let Some(member) = event.by.member().and_then(|member| self.members.get(&member.id)) {
+            event.by = Actor::Member(member.reference());
+        }
+    }
 }
 
 /// An operation's answer, which is true once its changes are stored. Dropping it makes the operation a dry run.

@@ -9,7 +9,7 @@ use crate::{
     Pack, PackId, RoomId, Status,
 };
 
-/// Which members to list.
+/// Which members to list. One who [was erased](Member::is_erased) is never listed.
 #[derive(Clone, Copy, Debug)]
 pub struct MemberFilter<'a> {
     /// Only those whose [`Member::search_key`] contains this.
@@ -21,12 +21,12 @@ pub struct MemberFilter<'a> {
 }
 
 impl MemberFilter<'_> {
-    /// The filter that admits everyone.
+    /// The filter that admits everyone else.
     pub const ALL: Self = Self { containing: "", after: "", limit: u32::MAX };
 
     /// Whether the member is one of those asked for, the limit aside.
     pub fn admits(&self, member: &Member) -> bool {
-        member.email.as_str() > self.after && member.search_key().contains(self.containing)
+        !member.is_erased() && member.email.as_str() > self.after && member.search_key().contains(self.containing)
     }
 }
 

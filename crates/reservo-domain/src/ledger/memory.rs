@@ -69,6 +69,11 @@ impl MemoryLedger {
         }
         self.check_overlaps(&changes)?;
         let held = &mut self.changes;
+        held.receipts.retain(|receipt| changes.keeps(receipt));
+        // An erased member's address must not stay in memory either.
+        if !changes.notes.is_empty() || changes.members.values().any(Member::is_erased) {
+            held.events.iter_mut().for_each(|event| changes.amend(event));
+        }
         held.books = changes.books.or(held.books.take());
         held.closings.retain(|old| changes.closings.iter().all(|new| new.before != old.before));
         held.closings.extend(changes.closings);
@@ -81,7 +86,6 @@ impl MemoryLedger {
         changes.removed_entries.iter().for_each(|key| _ = held.entries.remove(key));
         held.entries.extend(changes.entries);
         held.events.extend(changes.events);
-        held.receipts.retain(|receipt| Some(receipt.at) >= changes.forget_receipts_before);
         held.receipts.extend(changes.receipts);
         Ok(())
     }
@@ -126,12 +130,8 @@ impl<B: Beneath> MemoryLedger<B> {
         bookings
     }
 
-    fn readdressed_events(&self, mut events: Vec<Event>) -> Vec<Event> {
-        for event in &mut events {
-            if let Some(member) = event.by.member().and_then(|member| self.changes.members.get(&member.id)) {
-                event.by = Actor::Member(member.reference());
-            }
-        }
+    fn amended_events(&self, mut events: Vec<Event>) -> Vec<Event> {
+        events.iter_mut().for_each(|event| self.changes.amend(event));
         events
     }
 
@@ -268,22 +268,27 @@ impl<B: Beneath> Ledger for MemoryLedger<B> {
         let mut events = self.below(|it| it.history(booking, limit))?;
         events.extend(self.changes.events.iter().filter(|event| event.booking() == Some(booking)).cloned());
         events.drain(..events.len().saturating_sub(limit as usize));
-        Ok(self.readdressed_events(events))
+        Ok(self.amended_events(events))
     }
 
     fn events(&self, after: EventNumber, limit: u32) -> Result<Vec<Event>> {
         let stored = self.below(|it| it.events(after, limit))?;
         let held = self.changes.events.iter().filter(|event| event.number > after).cloned();
-        Ok(self.readdressed_events(stored.into_iter().chain(held).take(limit as usize).collect()))
+        Ok(self.amended_events(stored.into_iter().chain(held).take(limit as usize).collect()))
     }
 
     fn receipt(&self, caller: &Actor<MemberId>, request_id: &str) -> Result<Option<Receipt>> {
         match self.changes.receipts.iter().rfind(|it| it.caller == *caller && it.request_id == request_id) {
             Some(receipt) => Ok(Some(receipt.clone())),
-            None => Ok(self
-                .below(|it| it.receipt(caller, request_id))?
-                .filter(|receipt| Some(receipt.at) >= self.changes.forget_receipts_before)),
+            None => Ok(self.below(|it| it.receipt(caller, request_id))?.filter(|receipt| self.changes.keeps(receipt))),
         }
+    }
+
+    fn receipts(&self) -> Result<Vec<Receipt>> {
+        let mut found = self.below(|it| it.receipts())?;
+        found.retain(|receipt| self.changes.keeps(receipt));
+        found.extend(self.changes.receipts.iter().cloned());
+        Ok(found)
     }
 
     fn last_event(&self) -> Result<EventNumber> {

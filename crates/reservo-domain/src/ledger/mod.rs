@@ -103,6 +103,9 @@ pub trait Ledger {
     /// The receipt that this caller got for this id.
     fn receipt(&self, caller: &Actor<MemberId>, request_id: &str) -> Result<Option<Receipt>>;
 
+    /// Every receipt, in any order.
+    fn receipts(&self) -> Result<Vec<Receipt>>;
+
     /// The number of the last event, or 0.
     fn last_event(&self) -> Result<EventNumber>;
 

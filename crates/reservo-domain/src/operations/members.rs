@@ -65,8 +65,8 @@ impl Desk<'_> {
             _ => _ = self.require_staff("act for someone else")?,
         }
         let company = self.administered()?;
-        let may_name =
-            |member: &Member| self.is_staff() || company.as_ref().is_some_and(|it| it.has_from(member, self.now));
+        let is_colleague = |member: &Member| company.as_ref().is_some_and(|it| it.has_from(member, self.now));
+        let may_name = |member: &Member| !member.is_erased() && (self.is_staff() || is_colleague(member));
         if let Some(member) = email.map(|email| self.ledger().member(&email)).transpose()?.flatten().filter(may_name) {
             return Ok(member);
         }

@@ -17,6 +17,7 @@ mod journal;
 mod listing;
 mod members;
 mod once;
+mod person;
 mod quote;
 mod reading;
 mod report;
@@ -47,6 +48,7 @@ pub use import::{
 };
 pub use listing::{Details, ListRequest, Page};
 pub use once::Answer;
+pub use person::{Dossier, Erased, Remnant};
 pub use quote::{ChangeQuote, Quote};
 pub use report::{Report, RoomUse};
 pub use request::{Period, Scope, Update};

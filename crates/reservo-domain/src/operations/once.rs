@@ -46,6 +46,10 @@ impl Desk<'_> {
         let digest = xxh64(arguments, 0);
         let earlier = self.ledger().receipt(&caller, request_id)?;
         match earlier.filter(|receipt| self.now <= receipt.at.plus(Receipt::VALID_MINUTES)) {
+            Some(receipt) if receipt.answer == text::ERASED => Err(Error::argument(
+                "request_id",
+                "was used for a call that was done, and whose answer was erased with a person. Look its result up",
+            )),
             Some(receipt) if receipt.digest == digest => Ok(Decision::unchanged(Answer::DoneBefore(receipt.answer))),
             Some(_) => Err(Error::argument("request_id", "was already used for another call. Give this one a new id")),
             None => {

@@ -185,6 +185,9 @@ impl<'a> Desk<'a> {
         update: &MemberUpdate,
     ) -> Result<(Member, Amendment<'a>)> {
         let email = update.new_email.as_ref().unwrap_or(&update.email);
+        if email.is_of_erased_member() || update.email.is_of_erased_member() {
+            return Err(Error::argument("email", "is kept for erased members. Add the person under their own address"));
+        }
         if before.is_none_or(|before| before.email != *email) {
             refuse_lookalike(&journal.ledger, email)?;
         }

@@ -1,6 +1,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crate::MemberId;
 use crate::text::is_invisible;
 
 /// An email address, with its ASCII letters in lower case. It is cheap to clone.
@@ -11,6 +12,9 @@ use crate::text::is_invisible;
 pub struct Email(Arc<str>);
 
 impl Email {
+    /// How the placeholder address of each erased member ends. No mail can reach this domain.
+    pub const ERASED_SUFFIX: &str = "@erased.invalid";
+
     /// Reads an address. It is `None` if the text is no address, or has a character that cannot be seen.
     ///
     /// ```
@@ -37,6 +41,14 @@ impl Email {
             return Self(text.to_ascii_lowercase().into());
         }
         Self(text.into())
+    }
+
+    pub(crate) fn of_erased_member(id: MemberId) -> Self {
+        Self::unchecked(&format!("member-{}{}", id.0, Self::ERASED_SUFFIX))
+    }
+
+    pub(crate) fn is_of_erased_member(&self) -> bool {
+        self.0.ends_with(Self::ERASED_SUFFIX)
     }
 
     /// The address as text.

@@ -50,6 +50,11 @@ impl Member {
         MemberRef { id: self.id, email: self.email.clone() }
     }
 
+    /// Whether they were erased. The record then only keeps their amounts together, under a placeholder address.
+    pub fn is_erased(&self) -> bool {
+        self.email.is_of_erased_member()
+    }
+
     /// What [`MemberFilter::containing`](crate::MemberFilter::containing) is looked for in: their address, their name
     /// and each company that they have been with, in lower case and without accents.
     pub fn search_key(&self) -> String {

@@ -5,6 +5,7 @@ mod call;
 mod doctor;
 mod export;
 mod import;
+mod member;
 mod register;
 mod serve;
 mod token;
@@ -28,6 +29,7 @@ pub(crate) fn run(command: Command, settings: &Settings) -> anyhow::Result<ExitC
         Command::Register(options) => register::run(&options, settings)?,
         Command::Doctor { file } => return doctor::run(file, settings),
         Command::Token(command) => token::run(command, settings)?,
+        Command::Member(command) => member::run(command, settings)?,
         Command::Import(command) => return import::run(command, settings),
         Command::Export(options) => export::run(&options, settings)?,
         Command::Backup { file } => backup::back_up(&file, settings)?,

@@ -18,7 +18,8 @@ use self::types::as_parameters;
 pub use self::url::PostgresUrl;
 use crate::error::Result;
 use crate::sql::{Columns, Connection, Dialect, Lookup, Value, Visit, unreadable};
-use crate::tables::Table;
+use crate::tables::{self, Table};
+use crate::wiping::patiently;
 use crate::{Access, StoreError};
 
 static DIALECT: Dialect = Dialect {
@@ -160,5 +161,13 @@ impl Connection for Postgres {
     /// The server looks after its own files.
     fn check_integrity(&self) -> Result<()> {
         Ok(())
+    }
+
+    /// A plain `VACUUM` leaves dead rows' bytes in their pages, and the planner's statistics keep samples of values.
+    fn wipe(&self) -> Result<()> {
+        let mut names = tables::ALL.iter().map(|table| table.name).chain(["venue"]);
+        names.try_for_each(|name| {
+            patiently(|| self.script(&format!("VACUUM (FULL, ANALYZE) \"{}\".{name}", self.schema)))
+        })
     }
 }

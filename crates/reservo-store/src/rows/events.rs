@@ -13,6 +13,7 @@ const MEMBER_SAVED: &str = "member_saved";
 const COMPANY_SAVED: &str = "company_saved";
 const HOURS_GRANTED: &str = "hours_granted";
 const ACCOUNT_CHARGED: &str = "account_charged";
+const PERSON_ERASED: &str = "person_erased";
 const VENUE_APPLIED: &str = "venue_applied";
 
 /// What [`event`] reads.
@@ -41,6 +42,7 @@ pub(crate) fn values(
         Subject::Company(id) => (COMPANY_SAVED, Some(Owner::Company(*id)), None),
         Subject::Granted(owner) => (HOURS_GRANTED, Some(*owner), None),
         Subject::Charged(owner) => (ACCOUNT_CHARGED, Some(*owner), None),
+        Subject::Erased(member) => (PERSON_ERASED, member.map(Owner::Member), None),
         Subject::Venue => (VENUE_APPLIED, None, None),
     };
     let (member, company) = owner_values(owner);
@@ -80,6 +82,8 @@ pub(crate) fn event(mut row: Columns) -> Result<Event> {
             (COMPANY_SAVED, Some(Owner::Company(company))) => Subject::Company(company),
             (HOURS_GRANTED, Some(owner)) => Subject::Granted(owner),
             (ACCOUNT_CHARGED, Some(owner)) => Subject::Charged(owner),
+            (PERSON_ERASED, Some(Owner::Member(member))) => Subject::Erased(Some(member)),
+            (PERSON_ERASED, _) => Subject::Erased(None),
             (VENUE_APPLIED, _) => Subject::Venue,
             (word, _) => Subject::Booking {
                 action: action(word)?,
@@ -98,6 +102,19 @@ pub(crate) fn action(word: &str) -> Result<Action> {
 
 pub(crate) fn caller(caller: &Actor<MemberId>) -> String {
     caller.member().map_or(actor_word(caller).into(), |member| format!("member {}", member.0))
+}
+
+pub(crate) fn receipt(mut row: Columns) -> Result<Receipt> {
+    let word: &str = row.next()?;
+    let member = word.strip_prefix("member ").and_then(|id| id.parse().ok()).map(|id| Actor::Member(MemberId(id)));
+    let mut callers = member.into_iter().chain([Actor::Visitor, Actor::FrontDesk, Actor::System]);
+    Ok(Receipt {
+        caller: callers.find(|it| caller(it) == word).ok_or_else(|| unreadable("caller"))?,
+        request_id: row.next()?,
+        digest: row.next()?,
+        at: row.next()?,
+        answer: row.next()?,
+    })
 }
 
 pub(crate) fn receipt_values(receipt: &Receipt) -> [Value<'_>; 5] {

@@ -1,5 +1,6 @@
 //! A test for any [`Ledger`]: it must answer as the plain one in memory does.
 
+mod ending;
 mod questions;
 mod story;
 
@@ -27,7 +28,8 @@ impl Storage for MemoryLedger {
 
 /// Runs two months of a small venue on storage that is empty, and asks the ledger many questions about them.
 ///
-/// It also checks that a change set which would double-book a room is refused.
+/// It also checks that a change set which would double-book a room is refused, and ends by erasing a member
+/// and a guest.
 ///
 /// # Errors
 ///
@@ -40,18 +42,8 @@ pub fn check_ledger(storage: &mut impl Storage) -> Result<(), String> {
     let mut story = Story::new()?;
     let mut model = MemoryLedger::default();
     for step in 0..STEPS {
-        let mut verdict = Ok(());
-        let stored = storage.transact(&mut |ledger| {
-            let changes = story.step(step, ledger).inspect_err(|failure| verdict = Err(failure.to_string()));
-            let changes = changes.unwrap_or_default();
-            if let Err(failure) = model.apply(changes.clone()) {
-                verdict = Err(format!("its answers led to changes that cannot be right: {failure}"));
-            } else if step % 20 == 0 && verdict.is_ok() {
-                verdict = compare(&MemoryLedger::over(ledger, changes.clone()), &model, 3);
-            }
-            changes
-        });
-        verdict.and(stored.map_err(|failure| failure.0)).map_err(|fault| format!("step {step}: {fault}"))?;
+        play(storage, &mut model, step % 20 == 0, |ledger| story.step(step, ledger))
+            .map_err(|fault| format!("step {step}: {fault}"))?;
     }
 
     let mut clash = ChangeSet::default();
@@ -64,10 +56,39 @@ pub fn check_ledger(storage: &mut impl Storage) -> Result<(), String> {
     if storage.transact(&mut |_| clash.clone()).is_ok() {
         return Err("it stored two bookings that overlap on a unit".into());
     }
+    compare_stored(storage, &model, 60)?;
 
+    for step in 0..ending::STEPS {
+        play(storage, &mut model, true, |ledger| ending::step(&story.venue, step, ledger))
+            .map_err(|fault| format!("step {step} of erasing: {fault}"))?;
+    }
+    compare_stored(storage, &model, 20)
+}
+
+/// Stores one step's changes in both. If `looks_ahead`, it also compares them before the storage has the changes.
+fn play(
+    storage: &mut impl Storage,
+    model: &mut MemoryLedger,
+    looks_ahead: bool,
+    mut step: impl FnMut(&dyn Ledger) -> crate::Result<ChangeSet>,
+) -> Result<(), String> {
+    let mut verdict = Ok(());
+    let stored = storage.transact(&mut |ledger| {
+        let changes = step(ledger).inspect_err(|failure| verdict = Err(failure.to_string())).unwrap_or_default();
+        if let Err(failure) = model.apply(changes.clone()) {
+            verdict = Err(format!("its answers led to changes that cannot be right: {failure}"));
+        } else if looks_ahead && verdict.is_ok() {
+            verdict = compare(&MemoryLedger::over(ledger, changes.clone()), model, 3);
+        }
+        changes
+    });
+    verdict.and(stored.map_err(|failure| failure.0))
+}
+
+fn compare_stored(storage: &mut impl Storage, model: &MemoryLedger, rounds: usize) -> Result<(), String> {
     let mut verdict = Ok(());
     let asked = storage.transact(&mut |ledger| {
-        verdict = compare(ledger, &model, 60);
+        verdict = compare(ledger, model, rounds);
         ChangeSet::default()
     });
     verdict.and(asked.map_err(|failure| failure.0))

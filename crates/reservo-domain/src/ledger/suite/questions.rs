@@ -42,6 +42,7 @@ pub(super) fn answers(
     about_people(ledger, &mut answers)?;
     answers.note("books", (), ledger.books()?);
     answers.note("last_event", (), ledger.last_event()?);
+    answers.note("events", 0, ledger.events(0, u32::MAX)?);
     let all = model.bookings(&BookingFilter::ALL)?;
     for _ in 0..rounds {
         if let Some(some) = random.choice(&all) {
@@ -77,6 +78,7 @@ fn about_people(ledger: &dyn Ledger, answers: &mut Answers) -> Result<()> {
     {
         answers.note("companies", filter, ledger.companies(filter)?);
     }
+    answers.note_sorted("receipts", (), ledger.receipts()?.iter().map(|receipt| format!("{receipt:?}")).collect());
     answers.note("last_member", (), ledger.last_member()?);
     for caller in [Actor::FrontDesk, Actor::Member(MemberId(1)), Actor::Member(MemberId(2))] {
         for id in (0..9).map(|id| id.to_string()) {

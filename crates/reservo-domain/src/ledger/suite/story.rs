@@ -28,7 +28,7 @@ pub(super) fn hour(number: u32) -> Moment {
 }
 
 pub(super) struct Story {
-    venue: Venue,
+    pub venue: Venue,
     random: Rng,
 }
 
