@@ -271,7 +271,7 @@ fn guests_are_told_apart_from_each_other_and_from_their_namesakes() {
     let noa = noa.guest_name.unwrap();
     let kim = erase(&site, "kim ito").unwrap().guest_name.unwrap();
     assert_ne!(noa, kim);
-    assert_eq!(column(&site, "05", 2), [&noa, "Noa Levi", &noa, &kim, &kim, &kim, "Omar Haddad"]);
+    assert_eq!(column(&site, "05", 2), [&noa, "Noa Levi", &noa, &kim, &kim, "Omar Haddad", &kim]);
     site.database().wipe().unwrap();
     assert_eq!(on_disk(&file_of(&site), &["noa@one", "n. levi", "kim ito", "noa@two"]), ["noa@two"]);
 }

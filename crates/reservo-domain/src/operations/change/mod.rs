@@ -230,6 +230,10 @@ impl Desk<'_> {
         if !named.status.occupies() {
             return Err(Error::BookingCancelled { id: named.id });
         }
+        // More dates would be bookings for someone who has been erased.
+        if named.holder.member().is_some_and(|member| member.email.is_of_erased_member()) {
+            return Err(self.booking_over(&named));
+        }
         Ok(named)
     }
 

@@ -1,5 +1,7 @@
 //! All that is held about a person, for handing it to them.
 
+use std::collections::BTreeSet;
+
 use jiff::civil::Date;
 
 use crate::operations::Desk;
@@ -47,9 +49,12 @@ impl Desk<'_> {
     pub fn dossier(&self, _: Staff, who: &str) -> Result<Dossier> {
         let person = self.person(who)?;
         let owner = person.id().map(Owner::Member);
+        let billed = BTreeSet::from_iter(person.lines.iter().filter_map(Entry::booking));
         let is_about_them = |event: &Event| match event.subject {
             Subject::Member(id) => person.is(id),
             Subject::Granted(it) | Subject::Charged(it) => Some(it) == owner,
+            // Staff may have made it for someone else, whose history is not theirs to have.
+            Subject::Booking { id, .. } if !billed.contains(&id) => person.bookings.contains_key(&id),
             _ => person.held_booking_of(event),
         };
         let mut events = Vec::new();

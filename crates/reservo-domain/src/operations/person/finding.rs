@@ -5,9 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Handover, Person};
 use crate::operations::Desk;
 use crate::text::{addresses_in, name_key};
-use crate::{
-    Action, BookingId, Email, Entry, Error, Interval, Member, MemberFilter, Result, Role, StatusFilter, Subject, text,
-};
+use crate::{Action, BookingId, Email, Entry, Error, Interval, MemberFilter, Result, StatusFilter, Subject, text};
 
 /// What one booking says of its guest.
 struct Visit {
@@ -131,14 +129,11 @@ impl Desk<'_> {
 
     /// No record names a booking's earlier holders. They are known by their lines, or by having booked it.
     fn add_handovers(&self, person: &mut Person) -> Result<()> {
-        let companies = self.companies()?;
-        let is_admin = |member: &Member| companies.iter().any(|company| company.admins.contains(&member.id));
-        let books_only_their_own = person.member.as_ref().is_some_and(|it| it.role == Role::Member && !is_admin(it));
         let mut once_theirs = BTreeSet::from_iter(person.lines.iter().filter_map(Entry::booking));
         let mut handed_on = BTreeMap::new();
         self.each_event(|event| {
             let Subject::Booking { id, action, .. } = event.subject else { return };
-            if action == Action::Booked && books_only_their_own && person.did(&event) {
+            if action == Action::Booked && person.did(&event) {
                 once_theirs.insert(id);
             }
             if action == Action::Changed && once_theirs.contains(&id) && !person.bookings.contains_key(&id) {

@@ -27,7 +27,7 @@ struct Person {
     /// Each address that a record has for them, unless another member has it now.
     addresses: BTreeSet<Email>,
     bookings: BTreeMap<BookingId, Booking>,
-    /// The bookings that were theirs before they went to someone else.
+    /// The bookings that they made or were billed for, and that have since gone to another holder.
     handed_on: BTreeMap<BookingId, Handover>,
     /// Their stored lines, whoever pays them.
     lines: Vec<Entry>,
