@@ -9,12 +9,15 @@ mod cancelling;
 mod catalogue;
 mod changing;
 mod commands;
+mod companies;
 mod credits;
+mod deposits;
 mod examples;
 mod exporting;
 mod extremes;
 #[cfg(target_os = "linux")]
 mod faults;
+mod fees;
 mod formats;
 mod hidden_text;
 #[cfg(target_os = "linux")]
@@ -29,6 +32,7 @@ mod limits;
 mod month_end;
 mod more_dates;
 mod observing;
+mod packs;
 mod passwords;
 mod plans;
 mod postgres;

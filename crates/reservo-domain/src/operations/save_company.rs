@@ -185,11 +185,12 @@ impl Desk<'_> {
             is_smaller && (booking.interval.start() >= first_start || !booking.has_begun(self.now))
         };
         let mut refits = Vec::new();
-        if has_new_start || before.is_some_and(|before| before.name() != after.name()) {
+        let renamed = before.filter(|before| before.name() != after.name());
+        if has_new_start || renamed.is_some() {
             for member in people {
                 for booking in self.open_bookings_of(&journal.ledger, member.id)? {
                     let was_theirs = booking.agreement.company == Some(after.id);
-                    let is_relabelled = before.is_some_and(|before| before.is_named(booking.company.as_deref()));
+                    let is_relabelled = renamed.is_some_and(|before| before.is_named(booking.company.as_deref()));
                     if was_theirs || is_relabelled || after.is_named(booking.company.as_deref()) {
                         let pays =
                             (was_theirs && !has_new_start) || booking.interval.start() >= first_start.max(after.since);

@@ -1,0 +1,70 @@
+//! A tier's monthly fee, and its hours, are shared by days.
+
+use serde_json::json;
+
+use crate::support::{IRIS, OMAR, Plan, assert_has, moment};
+
+const PLUS: &str = "monthly_fee = 300\nincluded_hours = 9";
+
+#[test]
+fn a_fee_and_its_hours_follow_the_active_days() {
+    let site = Plan { top: "tax_percent = 10", plus: PLUS, ..Plan::default() }.site();
+    site.desk().save(OMAR, json!({ "tier": "plus", "from": "2027-06-21" }));
+    site.desk().save(OMAR, json!({ "active": false, "from": "2027-09-16" }));
+    let months = || {
+        ["05", "06", "07", "09", "10"].map(|month| {
+            let account = site.desk().ok("get_account", json!({ "member": OMAR, "month": format!("2027-{month}") }));
+            account["charges"].clone()
+        })
+    };
+    let expected = ["0.00", "110.00", "330.00", "165.00", "0.00"];
+    assert_eq!(months(), expected);
+    assert_eq!(site.omar().book("loft", "06-25 10:00", 240)["price"]["included_minutes"], 180);
+    assert_has(site.export("06").join("\n"), "2027-06-21 to 2027-06-30 (10 of 30 days)");
+
+    let june = site.export("06");
+    site.set_clock(moment("2027-11-02T09:00Z"));
+    site.apply(&Plan { plus: "monthly_fee = 999", ..Plan::default() }.toml()).unwrap();
+    assert_eq!(site.export("06"), june);
+    assert_eq!(months()[2..], expected[2..]);
+}
+
+#[test]
+fn a_new_member_pays_from_the_day_on_which_they_join() {
+    let site = Plan { flex: "monthly_fee = 31", ..Plan::default() }.site();
+    assert_eq!([site.omar().month("04"), site.omar().month("05")], [json!(["0.00", 0]), json!(["29.00", 0])]);
+    for (email, from, owed) in [("a@example.org", "2027-05-01", "31.00"), ("b@example.org", "2027-05-22", "10.00")] {
+        site.desk().save(email, json!({ "tier": "flex", "from": from }));
+        assert_eq!(site.member(email).month("05"), json!([owed, 0]));
+    }
+}
+
+#[test]
+fn a_fee_that_two_payers_share_comes_to_the_whole() {
+    let site = Plan { plus: "monthly_fee = 100", ..Plan::default() }.site();
+    site.desk().ok("save_company", json!({ "name": "Acme" }));
+    site.desk().save(IRIS, json!({ "company": "Acme", "from": "2027-06-11" }));
+    site.desk().save(IRIS, json!({ "clear": ["company"], "from": "2027-06-21" }));
+    let report = site.desk().ok("get_report", json!({ "from": "2027-06-01", "to": "2027-06-30" }));
+    let sums = [&report["revenue"], &report["companies"][0]["charges"], &report["members"][0]["charges"]];
+    assert_eq!(sums, ["100.00", "33.34", "66.66"]);
+    assert_eq!(site.desk().ok("get_account", json!({ "company": "Acme", "month": "2027-06" }))["charges"], "33.34");
+}
+
+#[test]
+fn leaving_early_takes_back_the_hours_that_are_no_longer_earned() {
+    let site = Plan { plus: PLUS, ..Plan::default() }.site();
+    let booking = site.iris().book("loft", "06-05 09:00", 540);
+    site.desk().save(IRIS, json!({ "tier": "flex", "from": "2027-06-11" }));
+    assert_eq!(site.iris().total(&booking), "216.00");
+    assert_has(&site.iris().details(&booking)["cancellation_policy"], "free to cancel");
+}
+
+#[test]
+fn a_clock_that_once_ran_ahead_bills_no_fee_twice() {
+    let site = Plan { plus: PLUS, ..Plan::default() }.site();
+    for now in ["09-02 09:00", "05-04 09:00", "07-02 09:00"] {
+        site.at(now);
+        assert_eq!(site.iris().month("06"), json!(["300.00", 540]), "at {now}");
+    }
+}
