@@ -1,5 +1,6 @@
 //! Times Reservo's release binary from the outside. Rounds are interleaved, and figures are medians.
 
+mod accounts;
 mod commands;
 mod dataset;
 mod hostile;
@@ -24,7 +25,7 @@ const SERVER: &str = "target/release/reservo-server";
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask bench", about = "Times Reservo's release binary")]
 struct Options {
-    /// What to time [default: tools, http, hostile, commands and imports]
+    /// What to time [default: tools, http, hostile, commands, imports and accounts]
     parts: Vec<Part>,
     /// How many bookings the large venue has
     #[arg(long, default_value_t = 1_000_000)]
@@ -49,6 +50,8 @@ enum Part {
     Commands,
     /// Each kind of import
     Imports,
+    /// A company of 1,000 people, and the invoices of 10,000 members
+    Accounts,
     /// Against minimal servers on the official SDKs. It needs Node 26 and Python 3, and installs their packages
     Peers,
     /// The upgrade of a large venue from 0.1.0
@@ -58,7 +61,7 @@ enum Part {
 fn main() -> Result<()> {
     let options = Options::parse();
     let parts = if options.parts.is_empty() {
-        &[Part::Tools, Part::Http, Part::Hostile, Part::Commands, Part::Imports][..]
+        &[Part::Tools, Part::Http, Part::Hostile, Part::Commands, Part::Imports, Part::Accounts][..]
     } else {
         &options.parts
     };
@@ -99,6 +102,9 @@ fn time(database: &str, datasets: &[Dataset], parts: &[Part], scratch: &Path) ->
     }
     if parts.contains(&Part::Imports) {
         imports::run(&datasets[1], database, scratch)?;
+    }
+    if parts.contains(&Part::Accounts) {
+        accounts::run(datasets, database, scratch)?;
     }
     Ok(())
 }

@@ -40,7 +40,7 @@ pub(crate) struct Script<'a> {
 
 impl Script<'_> {
     /// The row's first word is the tool. A refusal ends the benchmark, unless the row expects it.
-    fn time(&mut self, row: &str, arguments: Value) -> Result<Value> {
+    pub(crate) fn time(&mut self, row: &str, arguments: Value) -> Result<Value> {
         let request = tool_request(1, row.split([' ', ',']).next().unwrap_or(row), &arguments);
         let started = Instant::now();
         let reply = self.client.exchange(&request)?;
