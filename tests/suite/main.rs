@@ -48,12 +48,14 @@ mod search;
 mod series;
 mod service;
 mod simulation;
+mod sites;
 #[cfg(unix)]
 mod stdio;
 mod storage;
 mod support;
 mod times;
 mod two_months;
+mod units;
 mod venue_file;
 mod whole_days;
 mod windows_home;

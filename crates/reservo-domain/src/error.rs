@@ -41,6 +41,8 @@ pub enum Error {
     InvalidTime { argument: &'static str, given: String, problem: TimeProblem },
     #[error("There is no room \"{given}\". The nearest are: {}.", near.join(", "))]
     UnknownRoom { given: String, near: Vec<String> },
+    #[error("There is no site \"{given}\".{}", if near.is_empty() { " This venue has none, so leave `site` out.".into() } else { listed("The nearest are", near) })]
+    UnknownSite { given: String, near: Vec<String> },
     #[error("There is no tier \"{given}\". The nearest are: {}.", near.join(", "))]
     UnknownTier { given: String, near: Vec<String> },
     #[error("\"{given}\" is not the email or full name of exactly one member.{}", listed("The nearest are", near))]
@@ -147,6 +149,7 @@ impl Error {
             Self::InvalidArgument { .. } | Self::AmountTooLarge => "invalid_argument",
             Self::InvalidTime { .. } => "invalid_time",
             Self::UnknownRoom { .. } => "unknown_room",
+            Self::UnknownSite { .. } => "unknown_site",
             Self::UnknownTier { .. } => "unknown_tier",
             Self::UnknownMember { .. } => "unknown_member",
             Self::UnknownBooking { .. } => "unknown_booking",
@@ -187,6 +190,8 @@ impl Error {
 pub struct Offer {
     /// The room that is free.
     pub room: RoomId,
+    /// The unit that is free, if the request picked one in this room.
+    pub unit: Option<u32>,
     /// The time at which it is free, without its buffer.
     pub interval: Interval,
     /// What it would cost, tax included.

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use reservo_domain::{Busy, Desk, Interval, Kind, Moment, Result, RoomSchedule, Zone};
+use reservo_domain::{Busy, Desk, Interval, Kind, Moment, Result, Room, RoomSchedule, Zone};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 const COLUMNS: usize = 80;
@@ -71,7 +71,8 @@ impl Scale {
         let mark = |column: Interval| {
             let busy: Vec<_> = room.busy.iter().filter(|busy| busy.interval.overlaps(column)).collect();
             let units: std::collections::BTreeSet<_> = busy.iter().flat_map(|busy| &busy.units).collect();
-            match busy.iter().any(|busy| busy.kind == Kind::Block) {
+            let blocks_all = |busy: &&Busy| busy.kind == Kind::Block && blocked_unit(room.room, busy).is_none();
+            match busy.iter().any(blocks_all) {
                 true => 'x',
                 _ if busy.is_empty() && room.open.iter().any(|open| open.overlaps(column)) => '.',
                 _ if busy.is_empty() => ' ',
@@ -94,15 +95,26 @@ fn bookings(zone: &Zone, day: Interval, rooms: &[RoomSchedule], fit: bool) -> Ve
         _ if moment == day.end() => "24:00".to_owned(),
         _ => zone.local(moment).clock().to_string(),
     };
-    let line = |(room, busy): &(&reservo_domain::Room, &Busy)| {
+    let line = |(room, busy): &(&Room, &Busy)| {
         let id = busy.booking.as_ref().map_or(String::new(), |booking| booking.id.to_string());
         let name = cell(&room.name, if fit { NAME_COLUMNS } else { NAME_COLUMNS.max(room.name.width()) });
-        format!("{}-{}  {name}  {id:8}  {}", clock(busy.interval.start()), clock(busy.interval.end()), about(busy))
+        format!(
+            "{}-{}  {name}  {id:8}  {}",
+            clock(busy.interval.start()),
+            clock(busy.interval.end()),
+            about(room, busy)
+        )
     };
     if entries.is_empty() { vec!["No bookings.".into()] } else { entries.iter().map(line).collect() }
 }
 
-fn about(busy: &Busy) -> String {
+/// The one unit that a block takes, if it leaves the room's others in use.
+fn blocked_unit(room: &Room, busy: &Busy) -> Option<u32> {
+    let [number] = busy.units[..] else { return None };
+    (busy.kind == Kind::Block && room.count > Some(1)).then_some(number)
+}
+
+fn about(room: &Room, busy: &Busy) -> String {
     let booking = busy.booking.as_ref();
     let holder = busy.name.as_deref().or(booking.and_then(|it| it.holder.member()).map(|member| member.email.as_str()));
     let who = if busy.kind == Kind::Block {
@@ -113,7 +125,7 @@ fn about(busy: &Busy) -> String {
     let several = if busy.kind == Kind::Booking && busy.units.len() > 1 {
         format!(" (x{})", busy.units.len())
     } else {
-        String::new()
+        blocked_unit(room, busy).map_or(String::new(), |number| format!(" (number {number})"))
     };
     match booking.and_then(|booking| booking.title.as_deref()) {
         Some(title) => format!("{who}{several}: {title}"),

@@ -96,9 +96,10 @@ fn with_details(refusal: Refusal, error: &Error, venue: &Venue, now: Moment) -> 
         | Error::TooFarAhead { .. }
         | Error::BookingLocked { .. }
         | Error::BookingOver { .. } => with_now(refusal),
-        Error::UnknownRoom { near, .. } | Error::UnknownTier { near, .. } | Error::UnknownMember { near, .. } => {
-            refusal.with("near", near)
-        }
+        Error::UnknownRoom { near, .. }
+        | Error::UnknownSite { near, .. }
+        | Error::UnknownTier { near, .. }
+        | Error::UnknownMember { near, .. } => refusal.with("near", near),
         Error::Closed { alternatives, .. } => with_now(refusal).with("alternatives", offers(alternatives)),
         Error::RoomTaken { alternatives, .. } => {
             refusal.with("alternatives", offers(alternatives)).with_all(ConflictsView::new(error, ConflictsView::MAX))

@@ -90,7 +90,7 @@ CREATE TABLE bookings (
     extras TEXT NOT NULL, -- JSON: [id, …]
     terms TEXT NOT NULL, -- JSON: [grace minutes, change notice minutes or null, [[notice minutes, percent], …]]
     -- JSON: [tier, discount, [tax, whether included], included weight, [minutes, quantity], [[tier or null, list], …],
-    -- [[extra, per, count, sixtieths], …], null or [set list, room, start, [minutes, quantity]]]
+    -- [[extra, per, count, sixtieths], …], null or [set list, room, start, [minutes, quantity]], quota weight]
     agreement TEXT NOT NULL,
     made_at INTEGER NOT NULL,
     updated_at INTEGER NOT NULL,

@@ -115,6 +115,12 @@ fn query<'a>(columns: &str, shelf: Shelf, filter: &BookingFilter<'a>, range: Ran
     require(if is_by_start { "member =" } else { "member + 0 =" }, filter.member.into());
     require(if is_by_start { "room =" } else { "room || '' =" }, filter.room.into());
     require("series =", filter.series.into());
+    if let Some(rooms) = filter.rooms {
+        let places: String = (1..=rooms.len()).map(|place| format!(", ${}", parameters.len() + place)).collect();
+        // NULL matches nothing, and keeps an empty list valid.
+        sql.extend([" AND room || '' IN (NULL", &places, ")"]);
+        parameters.extend(rooms.iter().map(Value::from));
+    }
     parameters.push(filter.limit.into());
     let order = if is_by_start { "starts, id" } else { "starts + 0, id + 0" };
     (format!("{sql} ORDER BY {order} LIMIT ${}", parameters.len()), parameters)

@@ -1,6 +1,9 @@
 //! The policies as Markdown. They are written from the venue, so they cannot disagree with its rules.
 
-use reservo_domain::{Hundredths, OVERRUN_MINUTES, Room, Tier, Venue};
+use std::ops::RangeInclusive;
+
+use reservo_domain::jiff::civil::Date;
+use reservo_domain::{Hundredths, OVERRUN_MINUTES, Room, Site, Tier, Venue};
 
 pub(crate) fn cancellation(venue: &Venue) -> String {
     let mut page = Page::new(venue, "cancellation policy");
@@ -50,6 +53,11 @@ fn tier_facts(venue: &Venue, tier: &Tier) -> Vec<String> {
     rooms_fact("Its own hourly rates, with no discount on top", &|room| {
         room.tier_rate(&tier.id).map(|rate| format!(" {}", venue.amount(rate)))
     });
+    if tier.max_minutes_per_week.is_some() {
+        rooms_fact("Hours of the weekly limit that one hour uses (0: it does not apply)", &|room| {
+            (room.quota_weight != Hundredths(100)).then(|| format!(" {}", room.quota_weight))
+        });
+    }
     if tier.included_minutes > 0 {
         rooms_fact("Included hours that one hour uses (0: they do not apply)", &|room| {
             (room.included_weight != Hundredths(100)).then(|| format!(" {}", room.included_weight))
@@ -75,16 +83,38 @@ pub(crate) fn hours(venue: &Venue) -> String {
     page.paragraph(&format!("{}. Other days are closed.", venue.hours()));
     let (zone, slot) = (venue.zone().name(), venue.slot_minutes());
     page.paragraph(&format!("Times are in {zone}. Bookings start and end on a grid of {slot} minutes."));
+    page.section("Sites", venue.sites().map(|site| site_facts(venue, site)));
     let own_hours = venue.rooms().iter().filter_map(|it| Some(format!("{}: {}", escape(&it.name), it.hours.as_ref()?)));
     page.section("Rooms with their own hours", own_hours);
-    let closed = venue.closed_days().iter().map(|days| match (days.start(), days.end()) {
-        (first, last) if first == last => first.to_string(),
-        (first, last) => format!("{first} to {last}"),
-    });
-    page.section("Closed days", closed);
+    page.section("Closed days", closures(venue.closed_days()).into_iter());
+    let own_days = venue.rooms().iter().filter(|room| !room.closed.is_empty());
+    let own_days = own_days.map(|room| format!("{}: {}", escape(&room.name), closures(&room.closed).join(", ")));
+    page.section("Rooms with their own closed days", own_days);
     let bands = venue.rate_bands().iter().map(|(hours, percent)| format!("{hours}: {percent}% of the hourly rate"));
     page.section("Peak and off-peak", bands);
     page.finish(venue)
+}
+
+fn site_facts(venue: &Venue, site: &Site) -> String {
+    let rooms: Vec<_> = venue.rooms().iter().filter(|room| room.is_at(site)).map(|room| escape(&room.name)).collect();
+    let facts = [
+        Some(
+            format!("**{}**", escape(&site.name))
+                + &site.address.as_ref().map_or(String::new(), |it| format!(", {}", escape(it))),
+        ),
+        (!rooms.is_empty()).then(|| format!("Rooms: {}", rooms.join(", "))),
+        site.hours.as_ref().map(|hours| format!("Hours: {hours}")),
+        (!site.closed.is_empty()).then(|| format!("Also closed: {}", closures(&site.closed).join(", "))),
+    ];
+    facts.into_iter().flatten().collect::<Vec<_>>().join(". ") + "."
+}
+
+fn closures(closed: &[RangeInclusive<Date>]) -> Vec<String> {
+    let in_words = |days: &RangeInclusive<Date>| match (days.start(), days.end()) {
+        (first, last) if first == last => first.to_string(),
+        (first, last) => format!("{first} to {last}"),
+    };
+    closed.iter().map(in_words).collect()
 }
 
 struct Page(String);

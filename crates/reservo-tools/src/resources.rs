@@ -26,7 +26,7 @@ pub(crate) fn all() -> Vec<Resource<Caller>> {
             policies::hours,
         ),
         template("reservo://rooms/{room}", "Room", "One room, by its id: size, rates and limits", |desk, id| {
-            Ok(desk.venue().room_by_id(id).map(|room| json!(describe_room(desk.venue(), room)).to_string()))
+            Ok(desk.venue().room_by_id(id).map(|room| json!(describe_room(desk, room)).to_string()))
         }),
         template(
             "reservo://bookings/{id}",

@@ -8,8 +8,8 @@ mod series;
 mod status;
 
 pub use event::{Action, Event, EventNumber, Subject};
-pub(crate) use occupancy::unit_days;
 pub use occupancy::{Occupancy, Occupant, RoomTime, Usage};
+pub(crate) use occupancy::{quota_minutes, unit_days};
 pub use origin::{Origin, Place, Stated};
 pub use series::Series;
 pub use status::{Cancellation, FreeExit, Status};

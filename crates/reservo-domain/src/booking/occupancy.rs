@@ -4,7 +4,7 @@ use jiff::civil::Date;
 
 use super::{Booking, Kind};
 use crate::time::MINUTES_PER_DAY;
-use crate::{BookingId, Interval, LocalTime, MemberId, RoomId, Unit};
+use crate::{BookingId, Hundredths, Interval, LocalTime, MemberId, RoomId, Unit};
 
 /// One booking's claim on one unit. The claims on a unit never overlap.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -76,10 +76,11 @@ impl Booking {
             Some(used) => used.end().seconds() - used.start().seconds(),
             None => 0,
         };
+        let minutes = u32::try_from(seconds / 60).unwrap_or(0);
         Usage {
             booking: self.id,
             day: self.local_start().date(),
-            quota_minutes: u32::try_from(seconds / 60).unwrap_or(0).saturating_mul(self.quantity),
+            quota_minutes: quota_minutes(minutes, self.quantity, self.agreement.quota_weight),
             included_minutes: self.used_minutes(),
         }
     }
@@ -105,6 +106,12 @@ impl Booking {
         let end = self.interval.end();
         Interval::new(self.interval.start(), self.status.released_at().map_or(end, |at| at.min(end)))
     }
+}
+
+/// What so many minutes of so many units take from the weekly quota. A begun minute counts.
+pub(crate) fn quota_minutes(minutes: u32, quantity: u32, weight: Hundredths) -> u32 {
+    let hundredths = (u64::from(minutes) * u64::from(quantity)).saturating_mul(weight.0.into());
+    u32::try_from(hundredths.div_ceil(100)).unwrap_or(u32::MAX)
 }
 
 /// Hours are those on the wall, so that a day of 25 counts as one.

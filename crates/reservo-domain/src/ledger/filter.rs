@@ -58,6 +58,8 @@ pub struct BookingFilter<'a> {
     pub member: Option<MemberId>,
     /// Only those of this room.
     pub room: Option<&'a RoomId>,
+    /// Only those of one of these rooms.
+    pub rooms: Option<&'a [RoomId]>,
     /// Only those of this series.
     pub series: Option<BookingId>,
     /// Only those with this status.
@@ -74,6 +76,7 @@ impl BookingFilter<'_> {
         window: Interval::ALL,
         member: None,
         room: None,
+        rooms: None,
         series: None,
         status: StatusFilter::All,
         after: None,
@@ -86,6 +89,7 @@ impl BookingFilter<'_> {
             && booking.interval.overlaps(self.window)
             && self.after.is_none_or(|after| (booking.interval.start(), booking.id) > after)
             && self.room.is_none_or(|room| booking.room == *room)
+            && self.rooms.is_none_or(|rooms| rooms.contains(&booking.room))
             && self.series.is_none_or(|series| booking.series == Some(series))
             && self.status.admits(booking.status)
     }

@@ -144,7 +144,7 @@ impl Desk<'_> {
 
     fn survey(&self, new: &Venue, booking: Booking, conflicts: Conflicts, survey: &mut Survey) {
         let room = new.room_by_id(&booking.room);
-        let units = room.and_then(|room| units_in(room, &booking));
+        let units = room.and_then(|room| units_in(room, self.venue.room_by_id(&booking.room), &booking));
         let is_withdrawn = room.is_some_and(|room| self.is_withdrawn(new, room, &booking));
         if conflicts == Conflicts::Cancel && (is_withdrawn || units.is_none()) {
             return survey.conflicts.push(booking);
@@ -182,8 +182,10 @@ impl Desk<'_> {
     fn is_withdrawn(&self, new: &Venue, room: &Room, booking: &Booking) -> bool {
         let rest = booking.interval.intersect(Interval::since(self.now)).filter(|_| booking.kind == Kind::Booking);
         let Some(rest) = rest.filter(|rest| !new.is_open(room, *rest)) else { return false };
-        let was_open = self.venue.room_by_id(&booking.room).map(|old| self.venue.open_within(old, rest));
-        let is_newly_closed = |date| new.is_closed_on(date) && !self.venue.is_closed_on(date);
+        let old = self.venue.room_by_id(&booking.room);
+        let was_open = old.map(|old| self.venue.open_within(old, rest));
+        let was_closed = |date| old.is_some_and(|old| self.venue.is_closed_on(old, date));
+        let is_newly_closed = |date| new.is_closed_on(room, date) && !was_closed(date);
         !Interval::subtract(&was_open.unwrap_or_default(), &new.open_within(room, rest)).is_empty()
             || new.zone().day_parts(rest).any(|part| is_newly_closed(part.date))
     }
@@ -246,15 +248,16 @@ impl Desk<'_> {
 }
 
 /// What the booking occupies in the room as it will be, or `None` if that no longer exists.
-fn units_in(room: &Room, booking: &Booking) -> Option<Vec<Unit>> {
+fn units_in(room: &Room, old: Option<&Room>, booking: &Booking) -> Option<Vec<Unit>> {
     let mut all: Vec<Unit> = room.units.iter().map(|(unit, _)| unit.clone()).collect();
     all.sort_unstable();
     let was_joined = booking.units.iter().any(|unit| unit.room != room.id);
+    let blocks_one_unit = old.is_some_and(|old| old.unit_blocked_by(booking).is_some());
     match booking.kind {
-        Kind::Block => Some(all),
+        Kind::Block if !blocks_one_unit => Some(all),
         Kind::Booking if !room.joins.is_empty() => (booking.quantity == 1).then_some(all),
         Kind::Booking if was_joined => Some(all.into_iter().take(1).collect()),
-        Kind::Booking => {
+        Kind::Booking | Kind::Block => {
             booking.units.iter().all(|unit| all.binary_search(unit).is_ok()).then(|| booking.units.clone())
         }
     }

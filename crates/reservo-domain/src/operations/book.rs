@@ -27,6 +27,8 @@ pub struct BookingRequest<'a> {
     pub attendees: Option<u32>,
     /// How many of a room with a `count`.
     pub quantity: Option<u32>,
+    /// Which one of such a room, by its number or name. Otherwise it is the lowest that is free.
+    pub unit: Option<&'a str>,
     /// The ids of the extras to order with it.
     pub extras: &'a [String],
     /// Makes it a series. The rule must have `COUNT` or `UNTIL`.
@@ -53,6 +55,7 @@ impl<'a> BookingRequest<'a> {
             title: None,
             attendees: None,
             quantity: None,
+            unit: None,
             extras: &[],
             repeat: None,
             except: &[],
@@ -97,6 +100,7 @@ pub(super) struct Resolved<'a> {
     pub room: &'a Room,
     customer: Checked<'a>,
     pub quantity: u32,
+    unit: Option<u32>,
     pub attendees: Option<u32>,
     pub extras: Vec<String>,
     pub rates: Rates<'a>,
@@ -109,9 +113,9 @@ impl Resolved<'_> {
     }
 
     pub(super) fn draft(&self, interval: Interval) -> Draft<'_> {
-        let Self { quantity, attendees, rates, overriding, .. } = *self;
+        let Self { quantity, unit, attendees, rates, overriding, .. } = *self;
         let plain = Draft::new(Kind::Booking, self.room, interval, self.customer());
-        Draft { quantity, attendees, rates, overriding, extras: &self.extras, ..plain }
+        Draft { quantity, unit, attendees, rates, overriding, extras: &self.extras, ..plain }
     }
 }
 
@@ -163,10 +167,12 @@ impl Desk<'_> {
         self.refuse_leaver(request.customer.filter(|_| !request.overriding))?;
         let room = self.venue.room(request.room)?;
         let attendees = request::attendees(request.attendees)?;
+        let quantity = request::quantity(room, request.quantity)?;
         Ok(Resolved {
             room,
             customer,
-            quantity: request::quantity(room, request.quantity)?,
+            quantity,
+            unit: room.pick_unit(request.unit, quantity)?,
             attendees,
             extras: self.extras(request.extras, attendees)?,
             rates: request.price.map_or(Rates::Own, Rates::Set),

@@ -21,6 +21,8 @@ pub struct ListRequest<'a> {
     pub to: Option<Moment>,
     /// Only those of the room with this id or name.
     pub room: Option<&'a str>,
+    /// Only those of the rooms at the site with this id or name.
+    pub site: Option<&'a str>,
     /// Only this series.
     pub series: Option<BookingId>,
     /// Only this member's.
@@ -105,6 +107,8 @@ impl Desk<'_> {
             Some((Moment::from_seconds(start.parse().ok()?), BookingId::parse(id)?))
         });
         let limit = request::limit(request.limit, 20)?;
+        let at_site = request.site.map(|site| self.venue.rooms_among(Some(site), request.room)).transpose()?;
+        let at_site = at_site.map(|rooms| Vec::from_iter(rooms.iter().map(|room| room.id.clone())));
         let bookings = self.ledger().bookings(&BookingFilter {
             window: self.window(
                 request.from.unwrap_or_else(|| self.current_slot()),
@@ -113,6 +117,7 @@ impl Desk<'_> {
             )?,
             member: member.map(|member| member.id),
             room: request.room.map(|room| self.venue.room(room)).transpose()?.map(|room| &room.id),
+            rooms: at_site.as_deref(),
             series: request.series,
             status: request.status,
             after: after.map(|after| after.ok_or_else(bad_cursor)).transpose()?,

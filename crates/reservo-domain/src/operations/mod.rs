@@ -27,7 +27,7 @@ use std::rc::Rc;
 
 pub use account::Account;
 pub use apply::{Applied, Conflicts};
-pub use block::BlockRequest;
+pub use block::{BlockRequest, BlockTarget};
 pub use book::{Booked, BookingRequest, SeriesOutcome};
 pub use calendar::Calendar;
 pub use cancel::{CancelRequest, Cancelled};

@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
 use super::Desk;
-use crate::{Email, Hundredths, Interval, Member, MemberId, Moment, Money, Result, Room, RoomId, Staff};
+use crate::{Email, Hundredths, Interval, Member, MemberId, Moment, Money, Result, Room, RoomId, Site, Staff};
 
 /// How the venue did during a window.
 #[derive(Clone, Debug)]
@@ -60,15 +60,20 @@ impl Sums {
 }
 
 impl Desk<'_> {
-    /// Revenue and use from one time to another.
+    /// Revenue and use from one time to another, of the whole venue or of the rooms that a site has now.
     ///
     /// # Errors
     ///
     /// If that is more than 366 days.
-    pub fn report(&self, _: Staff, from: Moment, to: Moment) -> Result<Report> {
+    pub fn report(&self, _: Staff, from: Moment, to: Moment, site: Option<&Site>) -> Result<Report> {
         let window = self.window(from, to, Some(366))?;
         let mut sums = Sums::default();
+        let is_elsewhere =
+            |id: &str| site.is_some_and(|site| !self.venue.room_by_id(id).is_some_and(|it| it.is_at(site)));
         self.ledger().room_times(window, &mut |time| {
+            if is_elsewhere(time.room) {
+                return;
+            }
             if let Some(inside) = time.interval.intersect(window) {
                 sums.add_to_room(time.room, u64::from(inside.minutes()) * u64::from(time.quantity), Money::ZERO);
             }
@@ -77,11 +82,15 @@ impl Desk<'_> {
             }
         })?;
         self.ledger().revenue(self.venue.zone().on_the_wall(window), &mut |room, member, total| {
+            if is_elsewhere(room) {
+                return;
+            }
             sums.add_to_room(room, 0, total);
             sums.add_to_payer(member, total);
         })?;
 
-        let rooms = self.room_uses(sums.rooms, window);
+        let mut rooms = self.room_uses(sums.rooms, window);
+        rooms.retain(|used| !is_elsewhere(&used.room));
         let mut ids = Vec::from_iter(sums.members.keys().copied());
         ids.sort_unstable();
         let with_sum = |member: Member| (member.email, sums.members.get(&member.id).copied().unwrap_or_default());
@@ -91,8 +100,8 @@ impl Desk<'_> {
     }
 
     fn room_uses(&self, mut sums: HashMap<String, RoomSum>, window: Interval) -> Vec<RoomUse> {
-        let open_minutes = |hours| self.venue.open_during(hours, window).iter().map(|it| u64::from(it.minutes())).sum();
-        let usual_minutes: u64 = open_minutes(self.venue.hours());
+        let open_minutes = |open: Vec<Interval>| open.iter().map(|it| u64::from(it.minutes())).sum();
+        let usual_minutes: u64 = open_minutes(self.venue.usually_open_within(window));
         let room_use = |room: RoomId, RoomSum { minutes, revenue }, available: u64| {
             let share = (minutes * 10_000 + available / 2).checked_div(available).unwrap_or(0);
             RoomUse {
@@ -102,8 +111,9 @@ impl Desk<'_> {
                 revenue,
             }
         };
-        let present = self.venue.rooms().iter().map(|Room { id, hours, count, .. }| {
-            let available = hours.as_ref().map_or(usual_minutes, open_minutes) * u64::from(count.unwrap_or(1));
+        let present = self.venue.rooms().iter().map(|room @ Room { id, count, .. }| {
+            let own = (!room.opens_with_venue()).then(|| self.venue.open_within(room, window));
+            let available = own.map_or(usual_minutes, open_minutes) * u64::from(count.unwrap_or(1));
             room_use(id.clone(), sums.remove(&**id).unwrap_or_default(), available)
         });
         let mut rooms: Vec<_> = present.collect();

@@ -166,7 +166,8 @@ impl Desk<'_> {
         let on_grid = |free: Interval| {
             Interval::new(self.venue.slot_from(free.start()).max(self.current_slot()), self.venue.slot_at(free.end()))
         };
-        let pieces = Interval::coverage(timetable.free_by_unit(room, open).into_iter().flatten().filter_map(on_grid));
+        let pieces =
+            Interval::coverage(timetable.free_by_unit(&room.units, open).into_iter().flatten().filter_map(on_grid));
         let whole_rooms = |(piece, units): (Interval, u32)| (piece, units / room.units_needed(1) as u32);
         pieces.into_iter().map(whole_rooms).filter(|(_, rooms)| *rooms > 0).collect()
     }

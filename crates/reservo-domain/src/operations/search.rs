@@ -25,6 +25,8 @@ pub struct SearchRequest<'a> {
     pub amenities: &'a [String],
     /// Only the room with this id or name.
     pub room: Option<&'a str>,
+    /// Only the rooms at the site with this id or name.
+    pub site: Option<&'a str>,
     /// At most so many options. The default is 5.
     pub limit: Option<u32>,
     /// The member whom staff search for.
@@ -43,6 +45,7 @@ impl SearchRequest<'_> {
             quantity: None,
             amenities: &[],
             room: None,
+            site: None,
             limit: None,
             member: None,
         }
@@ -50,20 +53,21 @@ impl SearchRequest<'_> {
 }
 
 impl<'a> Desk<'a> {
-    /// The rooms that hold so many people and have these amenities, in the venue's order.
-    pub fn fitting_rooms(&self, attendees: Option<u32>, amenities: &[String]) -> Result<Vec<&'a Room>> {
+    /// Those of these rooms that hold so many people and have these amenities.
+    pub fn fitting_rooms(
+        &self,
+        mut rooms: Vec<&'a Room>,
+        attendees: Option<u32>,
+        amenities: &[String],
+    ) -> Result<Vec<&'a Room>> {
         self.refuse_visitors()?;
         let attendees = request::attendees(attendees)?.unwrap_or(0);
         if amenities.len() > 50 {
             return Err(Error::argument("amenities", "may have at most 50 entries"));
         }
         let amenities: Vec<_> = amenities.iter().map(|amenity| text::search_key(amenity)).collect();
-        Ok(self
-            .venue
-            .rooms()
-            .iter()
-            .filter(|room| room.capacity >= attendees && room.has_amenities(&amenities))
-            .collect())
+        rooms.retain(|room| room.capacity >= attendees && room.has_amenities(&amenities));
+        Ok(rooms)
     }
 
     /// For each stretch in which a fitting room is open and free, the earliest booking that the caller could make.
@@ -96,9 +100,10 @@ impl<'a> Desk<'a> {
         }
         let attendees = request::attendees(request.attendees)?;
         let quantity = request::positive("quantity", request.quantity)?.unwrap_or(1);
-        let mut rooms = self.fitting_rooms(attendees.map(|heads| heads.div_ceil(quantity)), request.amenities)?;
-        let only = request.room.map(|room| self.venue.room(room)).transpose()?;
-        rooms.retain(|room| quantity <= room.count.unwrap_or(1) && only.is_none_or(|only| only.id == room.id));
+        let named = self.venue.rooms_among(request.site, request.room)?;
+        let mut rooms =
+            self.fitting_rooms(named, attendees.map(|heads| heads.div_ceil(quantity)), request.amenities)?;
+        rooms.retain(|room| quantity <= room.count.unwrap_or(1));
         let hours = request.hours.map(|hours| {
             DailyHours::parse(hours).ok_or_else(|| Error::argument("hours", format!("must be {}", DailyHours::FORM)))
         });

@@ -11,13 +11,19 @@ impl Planner<'_> {
         // Units that have been used cannot be given back, or they would pay for other time and free the quota.
         let breaks_lock = |old: &&Booking| match draft.stays() {
             None => old.is_locked(now),
-            Some(_) => old.has_begun(now) && draft.quantity < old.quantity,
+            Some(_) => old.has_begun(now) && (draft.quantity < old.quantity || draft.picks_other_unit_than(old)),
         };
         if let Some(old) = draft.replacing.filter(breaks_lock).filter(|_| !draft.overriding) {
             return Err(Error::BookingLocked { id: old.id, has_begun: old.has_begun(now) });
         }
-        if let Some(old) = draft.needs_no_more() {
+        if let Some(old) = draft.is_no_larger() {
             self.admit_in_place(draft, old)?;
+            if draft.picks_other_unit_than(old) {
+                return self.find_units(draft);
+            }
+            if draft.unit.is_some() {
+                return Ok(draft.possible_units().iter().map(|(unit, _)| unit.clone()).collect());
+            }
             let given_up = (old.quantity - draft.quantity) as usize;
             return Ok(old.units[..old.units.len().saturating_sub(given_up)].to_vec());
         }
@@ -128,9 +134,9 @@ impl Planner<'_> {
     fn check_open(&self, draft: &Draft) -> Result<()> {
         let venue = self.scene.venue;
         require(venue.is_open(draft.room, draft.interval), || {
-            let closed_day = venue.zone().day_parts(draft.interval).find(|part| venue.is_closed_on(part.date));
-            let hours = match closed_day {
-                Some(part) => format!("The venue is closed on {}", part.date),
+            let mut dates = venue.zone().day_parts(draft.interval).map(|part| part.date);
+            let hours = match dates.find_map(|date| Some((venue.closed_by(draft.room, date)?, date))) {
+                Some((place, date)) => format!("{place} is closed on {date}"),
                 None => format!("Its hours are: {}", venue.hours_of(draft.room)),
             };
             Error::Closed { room: draft.room.name.clone(), hours, alternatives: Vec::new() }
@@ -143,8 +149,9 @@ impl Planner<'_> {
         let week = week_of(self.scene.local(draft.interval.start()).date());
         let monday = *week.start();
         let used_minutes = self.meter.quota_minutes(member.id, week);
-        let wanted = u64::from(draft.counted_minutes(&self.scene)) * u64::from(draft.quantity);
-        require(used_minutes + wanted <= limit_minutes, || Error::QuotaExceeded { limit_minutes, used_minutes, monday })
+        let wanted = u64::from(draft.quota_minutes(&self.scene));
+        let fits = wanted == 0 || used_minutes + wanted <= limit_minutes;
+        require(fits, || Error::QuotaExceeded { limit_minutes, used_minutes, monday })
     }
 
     /// A member who is past the cap, as after staff's `override`, can still move what they have.
@@ -157,13 +164,13 @@ impl Planner<'_> {
         require(wanted <= had || upcoming + wanted <= limit, || Error::TooManyUpcoming { limit, upcoming, wanted })
     }
 
-    /// The units that it already has where they are free, and otherwise the lowest.
+    /// The unit that it picks, or else those that it already has where they are free, and otherwise the lowest.
     fn find_units(&self, draft: &Draft) -> Result<Vec<Unit>> {
         let room = draft.room;
         let in_the_way = |unit| self.timetable.obstacles(unit, draft.kind, draft.interval).map(|(claim, _)| claim);
         let needed = draft.units_needed();
-        let own = draft.replacing.map_or(&[][..], |old| &old.units);
-        let others = room.units.iter().filter(|(unit, _)| own.binary_search(unit).is_err());
+        let own = draft.replacing.filter(|_| draft.unit.is_none()).map_or(&[][..], |old| &old.units);
+        let others = draft.possible_units().iter().filter(|(unit, _)| own.binary_search(unit).is_err());
         let by_preference = room.units_among(own).chain(others);
         let free = by_preference.filter(|unit| in_the_way(unit).next().is_none());
         let mut units: Vec<Unit> = free.take(needed).map(|(unit, _)| unit.clone()).collect();
@@ -171,12 +178,12 @@ impl Planner<'_> {
             units.sort_unstable();
             return Ok(units);
         }
-        let obstacles: Vec<_> = room.units.iter().flat_map(in_the_way).collect();
+        let obstacles: Vec<_> = draft.possible_units().iter().flat_map(in_the_way).collect();
         let mut conflicts: Vec<_> = obstacles.iter().filter_map(|claim| claim.booking).collect();
         conflicts.sort_unstable();
         conflicts.dedup();
         let by_buffer = obstacles.iter().all(|claim| !claim.interval.overlaps(draft.interval));
-        Err(Error::RoomTaken { room: room.name.clone(), by_buffer, conflicts, alternatives: Vec::new() })
+        Err(Error::RoomTaken { room: room.describe(draft.unit), by_buffer, conflicts, alternatives: Vec::new() })
     }
 }
 

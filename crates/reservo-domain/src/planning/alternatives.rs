@@ -30,16 +30,32 @@ impl<'a> Scene<'a> {
         }
         let other_times = first_that_fits(NEARBY_MINUTES.into_iter().map(|minutes| scene.other_times(&draft, minutes)));
         let other_times = if_it_fits(other_times)?.unwrap_or_default();
-        let mut offers = scene.other_rooms(&draft, OTHER_ROOMS.max(MAX_ALTERNATIVES - other_times.len()))?;
+        let mut offers = Vec::from_iter(if_it_fits(scene.other_unit(&draft))?.flatten());
+        let wanted = OTHER_ROOMS.max(MAX_ALTERNATIVES - other_times.len()) - offers.len();
+        offers.extend(scene.other_rooms(&draft, wanted)?);
         offers.extend(other_times);
         offers.truncate(MAX_ALTERNATIVES);
         Ok(offers)
     }
 
-    /// The rooms most like the draft's, at its time.
+    /// Another unit of the draft's room at its time, if it picks one.
+    fn other_unit(self, draft: &Draft<'a>) -> Result<Option<Offer>> {
+        if draft.unit.is_none() {
+            return Ok(None);
+        }
+        let mut planner = Planner::new(self, [draft.room], draft.interval, draft.customer)?;
+        planner.release(draft);
+        let any = planner.admit(&Draft { unit: None, ..*draft }).unwrap_or_default();
+        let is_as_it_is = draft.stays().is_some_and(|old| old.interval == draft.interval && old.units == any);
+        let unit = any.first().filter(|_| !is_as_it_is).map(|unit| unit.number);
+        Ok(unit.and_then(|_| planner.offer(&Draft { unit, ..*draft }).ok()))
+    }
+
+    /// The rooms at the same site that are most like the draft's, at its time.
     fn other_rooms(self, draft: &Draft<'a>, wanted: usize) -> Offers {
         let fits = |room: &&Room| {
             room.id != draft.room.id
+                && room.site_id() == draft.room.site_id()
                 && draft.quantity <= room.count.unwrap_or(1)
                 && draft.attendees.unwrap_or(0) <= room.capacity * draft.quantity
         };
@@ -63,7 +79,7 @@ impl<'a> Scene<'a> {
             let Some(mut planner) = if_it_fits(planner)? else { break };
             planner.release(draft);
             for room in open {
-                offers.extend(planner.offer(&Draft { room, ..*draft }).ok());
+                offers.extend(planner.offer(&Draft { room, unit: None, ..*draft }).ok());
                 if offers.len() == wanted {
                     return Ok(offers);
                 }
@@ -80,7 +96,7 @@ impl<'a> Scene<'a> {
         let mut planner = Planner::new(self, [draft.room], window, draft.customer)?;
         planner.release(draft);
         let open = self.venue.open_within(draft.room, window);
-        let openings = Openings::new(&planner.timetable, draft.room, draft.quantity, &open);
+        let openings = Openings::for_draft(&planner.timetable, draft, &open);
         let nearest_in = |run: Interval| {
             let first = self.venue.slot_from(run.start().max(planner.earliest_start(draft.room)));
             let last = self.venue.slot_at(Moment::from_seconds(run.end().seconds() - 1));

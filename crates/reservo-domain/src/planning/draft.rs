@@ -1,12 +1,12 @@
 //! A booking that has not been decided yet.
 
 use super::Scene;
-use crate::booking::unit_days;
+use crate::booking::{quota_minutes, unit_days};
 use crate::pricing::{Priced, Tariff};
 use crate::time::MINUTES_PER_DAY;
 use crate::{
-    Booking, Customer, Email, Error, Guest, Holder, Interval, Kind, MAX_BOOKING_MINUTES, Money, Result, Room, Size,
-    Tier, Unit,
+    Booking, Customer, Email, Error, Guest, Holder, Hundredths, Interval, Kind, MAX_BOOKING_MINUTES, Money, Result,
+    Room, Size, Tier, Unit,
 };
 
 /// The longest block. Nothing longer is even priced.
@@ -22,6 +22,8 @@ pub(crate) struct Draft<'a> {
     /// The address of a customer who is a guest.
     pub guest_email: Option<&'a Email>,
     pub quantity: u32,
+    /// The number of the one unit that it must have.
+    pub unit: Option<u32>,
     pub attendees: Option<u32>,
     pub extras: &'a [String],
     pub rates: Rates<'a>,
@@ -59,6 +61,7 @@ impl<'a> Draft<'a> {
             customer,
             guest_email: None,
             quantity: 1,
+            unit: None,
             attendees: None,
             extras: &[],
             rates: Rates::Own,
@@ -79,9 +82,18 @@ impl<'a> Draft<'a> {
         self.replacing.filter(|old| old.room == self.room.id && old.interval.start() == self.interval.start())
     }
 
+    /// The old booking, if the draft stays in its place and is no longer and no larger.
+    pub(crate) fn is_no_larger(&self) -> Option<&'a Booking> {
+        self.stays().filter(|old| self.interval.end() <= old.interval.end() && self.quantity <= old.quantity)
+    }
+
     /// The old booking, if the draft asks for no time or unit that it does not already have.
     pub(crate) fn needs_no_more(&self) -> Option<&'a Booking> {
-        self.stays().filter(|old| self.interval.end() <= old.interval.end() && self.quantity <= old.quantity)
+        self.is_no_larger().filter(|old| !self.picks_other_unit_than(old))
+    }
+
+    pub(super) fn picks_other_unit_than(&self, booking: &Booking) -> bool {
+        self.unit.is_some_and(|number| booking.units.iter().all(|unit| unit.number != number))
     }
 
     pub(crate) fn has_new_holder(&self) -> bool {
@@ -124,7 +136,27 @@ impl<'a> Draft<'a> {
 
     /// How many units it takes.
     pub(crate) fn units_needed(&self) -> usize {
-        if self.kind == Kind::Block { self.room.units.len() } else { self.room.units_needed(self.quantity) }
+        if self.kind == Kind::Block { self.possible_units().len() } else { self.room.units_needed(self.quantity) }
+    }
+
+    /// The units among which it takes those, each with its buffer.
+    pub(crate) fn possible_units(&self) -> &'a [(Unit, u32)] {
+        self.room.units_or_only(self.unit)
+    }
+
+    /// A booking keeps its weight for as long as it keeps its room and start.
+    fn quota_weight(&self) -> Hundredths {
+        self.stays().map_or(self.room.quota_weight, |old| old.agreement.quota_weight)
+    }
+
+    pub(super) fn quota_minutes(&self, scene: &Scene) -> u32 {
+        quota_minutes(self.counted_minutes(scene), self.quantity, self.quota_weight())
+    }
+
+    /// What it gets with these units and this price, which may rest on what was agreed for another room.
+    pub(super) fn placement(&self, units: Vec<Unit>, mut priced: Priced) -> Placement {
+        priced.agreement.quota_weight = self.quota_weight();
+        Placement { units, priced }
     }
 
     pub(super) fn counted_minutes(&self, scene: &Scene) -> u32 {
@@ -155,6 +187,8 @@ impl<'a> Draft<'a> {
         booking.kind == self.kind
             && booking.room == self.room.id
             && booking.quantity == self.quantity
+            && booking.units.len() == self.units_needed()
+            && !self.picks_other_unit_than(booking)
             && booking.attendees == self.attendees
             && booking.holder.is(self.customer)
             && booking.title.as_deref() == title

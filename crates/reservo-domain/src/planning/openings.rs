@@ -1,6 +1,6 @@
 //! What searches and alternatives share. Free time only proposes a start, which is then decided like any booking.
 
-use super::Timetable;
+use super::{Draft, Timetable};
 use crate::{Interval, Moment, Room};
 
 /// When one room is free, unit by unit.
@@ -11,7 +11,12 @@ pub(super) struct Openings {
 
 impl Openings {
     pub(super) fn new(timetable: &Timetable, room: &Room, quantity: u32, allowed: &[Interval]) -> Self {
-        Self { by_unit: timetable.free_by_unit(room, allowed), needed: room.units_needed(quantity) }
+        Self { by_unit: timetable.free_by_unit(&room.units, allowed), needed: room.units_needed(quantity) }
+    }
+
+    /// The same for the units that would do for the draft.
+    pub(super) fn for_draft(timetable: &Timetable, draft: &Draft, allowed: &[Interval]) -> Self {
+        Self { by_unit: timetable.free_by_unit(draft.possible_units(), allowed), needed: draft.units_needed() }
     }
 
     /// The runs of starts from which enough units stay free for so long.

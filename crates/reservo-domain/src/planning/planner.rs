@@ -44,13 +44,14 @@ impl<'a> Planner<'a> {
     /// Whether the draft is allowed and, if so, its units and its price. What it replaces must have been released.
     pub(crate) fn decide(&self, draft: &Draft) -> Result<Placement> {
         draft.check_size(&self.scene, false)?;
-        Ok(Placement { units: self.admit(draft)?, priced: self.price(draft)? })
+        Ok(draft.placement(self.admit(draft)?, self.price(draft)?))
     }
 
     pub(super) fn offer(&self, draft: &Draft) -> Result<Offer> {
         let price = self.decide(draft)?.priced.price;
         Ok(Offer {
             room: draft.room.id.clone(),
+            unit: draft.unit,
             interval: draft.interval,
             total: price.total,
             included_minutes: price.included_minutes,
@@ -149,7 +150,7 @@ impl<'a> Planner<'a> {
             let counted_already = self.minutes_kept(draft).map_or(0, Booking::used_minutes);
             let counted = DayMinutes {
                 day: self.scene.local(draft.interval.start()).date(),
-                quota_minutes: i64::from(draft.counted_minutes(&self.scene)) * i64::from(draft.quantity),
+                quota_minutes: draft.quota_minutes(&self.scene).into(),
                 included_minutes: placement.priced.price.included_minutes.saturating_sub(counted_already).into(),
             };
             self.meter.count(member.id, counted);

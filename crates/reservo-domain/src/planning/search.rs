@@ -106,8 +106,8 @@ impl Search<'_> {
     }
 
     fn within(&self, window: Interval) -> Result<Found> {
-        let usual = self.rooms.iter().find(|room| room.hours.is_none()).map(|room| self.allowed(room, window));
-        let allowed = |room: &Room| match usual.as_deref().filter(|_| room.hours.is_none()) {
+        let usual = self.rooms.iter().find(|room| room.opens_with_venue()).map(|room| self.allowed(room, window));
+        let allowed = |room: &Room| match usual.as_deref().filter(|_| room.opens_with_venue()) {
             Some(usual) => Cow::Borrowed(usual),
             None => Cow::Owned(self.allowed(room, window)),
         };

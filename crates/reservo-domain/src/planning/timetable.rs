@@ -109,13 +109,13 @@ impl<'a> Timetable<'a> {
         shadows.filter(move |(_, shadow)| shadow.overlaps(interval))
     }
 
-    /// For each unit of the room, the parts of `allowed` that a booking could take.
-    pub(crate) fn free_by_unit(&self, room: &Room, allowed: &[Interval]) -> Vec<Vec<Interval>> {
+    /// For each of these units of a room, the parts of `allowed` that a booking could take.
+    pub(crate) fn free_by_unit(&self, units: &[(Unit, u32)], allowed: &[Interval]) -> Vec<Vec<Interval>> {
         let free = |unit| {
             let shadows = self.obstacles(unit, Kind::Booking, self.window).map(|(_, shadow)| shadow);
             Interval::subtract(allowed, &Interval::merge(shadows.collect()))
         };
-        room.units.iter().map(free).collect()
+        units.iter().map(free).collect()
     }
 
     /// Takes a booking out of everyone's way.

@@ -14,6 +14,8 @@ pub struct Agreement {
     pub tax: Tax,
     /// How many included minutes one minute of it uses.
     pub included_weight: Hundredths,
+    /// How many minutes of the weekly quota one minute of it uses.
+    pub quota_weight: Hundredths,
     /// The size that the price covers. A locked booking that shrinks keeps what it paid for.
     pub paid: Size,
     /// Its list price at the usual rate and at each tier's own, in case its holder changes tier.

@@ -42,6 +42,7 @@ impl Tariff<'_> {
             discount: self.discount(),
             tax: self.venue.tax(),
             included_weight: self.room.included_weight,
+            quota_weight: self.room.quota_weight,
             paid: self.size,
             lists: Vec::new(),
             extras: Vec::new(),

@@ -3,12 +3,16 @@
 mod accounting;
 mod extra;
 mod file;
+mod opening;
 mod room;
+mod site;
 mod terms;
 mod tier;
+mod unit;
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 pub use file::VenueError;
 use jiff::civil::Date;
@@ -16,8 +20,10 @@ pub use terms::{RefundStep, Terms};
 
 pub use accounting::{Accounting, DateOrder};
 pub use extra::{Extra, Per};
-pub use room::{MAX_BOOKING_MINUTES, Package, Room, Unit};
+pub use room::{MAX_BOOKING_MINUTES, Package, Room};
+pub use site::Site;
 pub use tier::Tier;
+pub use unit::Unit;
 
 use crate::{
     Amount, Currency, Error, Hundredths, Interval, Moment, Money, Result, Tax, TierId, Weekly, Zone, ZoneRules, text,
@@ -41,6 +47,7 @@ pub struct Venue {
     tiers: Vec<Tier>,
     default_tier: usize,
     guest_tier: usize,
+    sites: Vec<Arc<Site>>,
     rooms: Vec<Room>,
     /// Each room's id and name, in lower case.
     room_index: HashMap<String, usize>,
@@ -122,7 +129,7 @@ impl Venue {
         &self.closed
     }
 
-    /// The opening hours of each room that has none of its own.
+    /// The opening hours of each room that has none of its own or from its site.
     pub fn hours(&self) -> &Weekly {
         &self.hours
     }
@@ -233,30 +240,5 @@ impl Venue {
 
     pub(crate) fn longest_buffer_minutes(&self) -> u32 {
         self.longest_buffer_minutes
-    }
-
-    pub(crate) fn is_closed_on(&self, date: Date) -> bool {
-        self.closed.iter().any(|days| days.contains(&date))
-    }
-
-    /// The hours that apply to the room.
-    pub(crate) fn hours_of<'a>(&'a self, room: &'a Room) -> &'a Weekly {
-        room.hours.as_ref().unwrap_or(&self.hours)
-    }
-
-    /// When the room is open inside the window.
-    pub(crate) fn open_within(&self, room: &Room, window: Interval) -> Vec<Interval> {
-        self.open_during(self.hours_of(room), window)
-    }
-
-    /// The parts of the window that lie in these hours, and on no closed day.
-    pub(crate) fn open_during(&self, hours: &Weekly, window: Interval) -> Vec<Interval> {
-        let open_days = self.zone.day_parts(window).filter(|part| !self.is_closed_on(part.date));
-        Interval::merge(open_days.flat_map(|part| hours.during(part)).collect())
-    }
-
-    /// Whether the room is open for all of this time.
-    pub fn is_open(&self, room: &Room, interval: Interval) -> bool {
-        self.open_within(room, interval) == [interval]
     }
 }

@@ -1,20 +1,13 @@
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use jiff::civil::Date;
+
 use crate::time::MINUTES_PER_DAY;
-use crate::{Hundredths, Money, RoomId, TierId, Weekly, text};
+use crate::{Hundredths, Money, RoomId, Site, TierId, Unit, Weekly, text};
 
 /// No booking is longer than 31 days.
 pub const MAX_BOOKING_MINUTES: u32 = 31 * MINUTES_PER_DAY;
-
-/// The smallest thing that can be occupied. Conflicts are only ever about units.
-///
-/// A plain room is one, a room with a `count` has so many, and a joined room is its parts' units.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct Unit {
-    /// The room that it belongs to.
-    pub room: RoomId,
-    /// Its number there, from 1.
-    pub number: u32,
-}
 
 /// Something that can be booked.
 #[derive(Clone, Debug)]
@@ -24,6 +17,10 @@ pub struct Room {
     pub id: RoomId,
     /// What people call it.
     pub name: String,
+    /// What people should know before they choose it.
+    pub description: Option<String>,
+    /// The building that it is in, if the venue has several.
+    pub site: Option<Arc<Site>>,
     /// How many people one of it holds.
     pub capacity: u32,
     /// Its usual price for an hour. A room that has only packages has none.
@@ -34,6 +31,8 @@ pub struct Room {
     pub packages: Vec<Package>,
     /// How many included minutes one minute here uses.
     pub included_weight: Hundredths,
+    /// How many minutes of the weekly quota one minute here uses.
+    pub quota_weight: Hundredths,
     /// By tier id, how many bookings of it a member has for nothing in each month.
     pub free_uses: Vec<(TierId, u32)>,
     /// What is billed beside a booking, without tax, until it is returned.
@@ -50,12 +49,16 @@ pub struct Room {
     pub buffer_minutes: u32,
     /// The ids of the tiers that may book it, if not all may.
     pub tiers: Option<Vec<TierId>>,
-    /// Its opening hours, if they are not the venue's.
+    /// Its opening hours, if they are not its site's or the venue's.
     pub hours: Option<Weekly>,
+    /// The days on which it is closed, besides its site's and the venue's. A joined room has its parts' too.
+    pub closed: Vec<RangeInclusive<Date>>,
     /// The ids of the rooms that it is made of.
     pub joins: Vec<RoomId>,
     /// How many identical ones there are.
     pub count: Option<u32>,
+    /// What each of those is called, in order. It is empty if they have only numbers.
+    pub unit_names: Vec<String>,
     /// Its units in order, each with the buffer that a booking of this room leaves there.
     pub(crate) units: Vec<(Unit, u32)>,
 }
@@ -70,17 +73,6 @@ impl Room {
     pub(crate) fn has_amenities(&self, wanted: &[String]) -> bool {
         let own: Vec<_> = self.amenities.iter().filter(|_| !wanted.is_empty()).map(|it| text::search_key(it)).collect();
         wanted.iter().all(|wanted| own.contains(wanted))
-    }
-
-    /// Those of these units that it has, each with its buffer.
-    pub(crate) fn units_among<'r>(&'r self, units: &[Unit]) -> impl Iterator<Item = &'r (Unit, u32)> {
-        let place = |unit: &Unit| self.units.binary_search_by(|(own, _)| own.cmp(unit)).ok();
-        units.iter().filter_map(place).map(|place| &self.units[place])
-    }
-
-    /// How many of its units a booking of this quantity takes.
-    pub(crate) fn units_needed(&self, quantity: u32) -> usize {
-        if self.count.is_some() { quantity as usize } else { self.units.len() }
     }
 }
 

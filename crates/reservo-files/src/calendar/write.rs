@@ -42,14 +42,16 @@ impl<'a, W: Write> CalendarWriter<'a, W> {
             Status::Cancelled(_) => "CANCELLED",
         };
         self.begin_event(&booking.id.to_string(), booking.sequence, booking.updated_at, booking.interval, status)?;
-        let room = self.venue.room_by_id(&booking.room).map_or(&*booking.room, |room| &room.name);
+        let known = self.venue.room_by_id(&booking.room);
+        let room = known.map_or(&*booking.room, |room| &room.name);
+        let location = known.filter(|room| room.site.is_some()).map(Room::location);
         let untitled = if booking.kind == Kind::Block { OUT_OF_USE } else { room };
         let number = |number: Option<u32>| number.map(|number| number.to_string());
         let (attendees, quantity) = (number(booking.attendees), number(Some(booking.quantity).filter(|it| *it > 1)));
         let extras = booking.extras.join(" ");
         let properties = [
             ("SUMMARY", Some(booking.title.as_deref().unwrap_or(untitled))),
-            ("LOCATION", Some(room)),
+            ("LOCATION", location.as_deref().or(Some(room))),
             (own::ROOM, Some(&booking.room)),
             (own::KIND, (booking.kind == Kind::Block).then_some(booking.kind.as_str())),
             (own::TITLE, booking.title.as_deref()),
@@ -76,7 +78,7 @@ impl<'a, W: Write> CalendarWriter<'a, W> {
             "SUMMARY",
             if busy.kind == Kind::Block { OUT_OF_USE } else { busy.name.as_deref().unwrap_or("Busy") },
         )?;
-        self.text("LOCATION", &room.name)?;
+        self.text("LOCATION", &room.location())?;
         self.out.write_all(b"END:VEVENT\r\n")
     }
 

@@ -1,4 +1,4 @@
-use reservo_domain::{BlockRequest, BookingId, Decision, Desk, Result};
+use reservo_domain::{BlockRequest, BlockTarget, BookingId, Decision, Desk, Error, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -7,12 +7,16 @@ use crate::arguments::{period, series};
 use crate::views::{BookingView, SeriesView, Text};
 use crate::write::{Write, refresh_booking};
 
-/// Takes a room out of use, such as for repairs, for up to 366 days. If bookings are in the way, it is refused with
-/// their ids. cancel_booking ends a block.
+/// Takes a room, a unit or a site out of use, such as for repairs, for up to 366 days. If bookings are in the way, it
+/// is refused with their ids. cancel_booking ends a block, and with scope "following" all of a site's.
 #[derive(Deserialize, Serialize, JsonSchema)]
 pub(crate) struct Input {
     /// The room's id or name.
-    room: String,
+    room: Option<String>,
+    /// Only this one of its `count`: a number or a name.
+    unit: Option<String>,
+    /// In place of `room`: all rooms at this site.
+    site: Option<String>,
     /// On the venue's clock: 2027-03-01T10:00, "tomorrow 10:00" or "now".
     start: String,
     /// Like `start`. Give this or `duration_minutes`.
@@ -37,6 +41,7 @@ pub(crate) struct Input {
 
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Output {
+    /// The first one, for a series or a site.
     booking: BookingView,
     #[serde(skip_serializing_if = "Option::is_none")]
     series: Option<SeriesView>,
@@ -58,7 +63,16 @@ impl Write for Input {
         let staff = desk.require_staff("block a room")?;
         let period = period(desk, Some(&self.start), self.end.as_deref(), self.duration_minutes)?;
         let (rule, except) = series(desk, self.repeat.as_ref(), &self.except)?;
-        let mut request = BlockRequest::new(&self.room, period);
+        let target = match (self.site.as_deref(), self.room.as_deref(), self.unit.as_deref()) {
+            (None, Some(room), None) => BlockTarget::Room(room),
+            (None, Some(room), Some(unit)) => BlockTarget::Unit { room, unit },
+            (Some(site), None, None) => BlockTarget::Site(site),
+            (Some(_), ..) => {
+                return Err(Error::argument("site", "blocks all its rooms, so it cannot go with `room` or `unit`"));
+            }
+            (None, None, _) => return Err(Error::argument("room", "is required, or `site` for all rooms there")),
+        };
+        let mut request = BlockRequest::of(target, period);
         request.title = self.title.as_deref();
         request.repeat = rule.as_ref();
         request.except = &except;

@@ -23,6 +23,8 @@ pub(crate) struct Input {
     attendees: Option<u32>,
     /// How many of a room that has a `count`, such as desks.
     quantity: Option<u32>,
+    /// Which one of them: a number or a name.
+    unit: Option<String>,
     /// Ids from list_rooms.
     #[serde(default)]
     extras: Vec<String>,
@@ -84,6 +86,7 @@ impl Write for Input {
         request.title = self.title.as_deref();
         request.attendees = self.attendees;
         request.quantity = self.quantity;
+        request.unit = self.unit.as_deref();
         request.extras = &self.extras;
         request.repeat = rule.as_ref();
         request.except = &except;

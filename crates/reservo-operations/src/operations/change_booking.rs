@@ -24,6 +24,7 @@ pub(crate) struct Input {
     title: Option<String>,
     attendees: Option<u32>,
     quantity: Option<u32>,
+    unit: Option<String>,
     /// Replaces them. [] clears them.
     extras: Option<Vec<String>>,
     /// Values to remove.
@@ -111,6 +112,7 @@ impl Write for Input {
         request.title = update("title", self.title.as_deref(), clears(Field::Title))?;
         request.attendees = update("attendees", self.attendees, clears(Field::Attendees))?;
         request.quantity = self.quantity;
+        request.unit = self.unit.as_deref();
         request.extras = match update("extras", self.extras.as_deref(), clears(Field::Extras))? {
             Update::Keep => None,
             Update::Clear => Some(&[]),

@@ -1,4 +1,4 @@
-use reservo_domain::{Error, Found, LocalTime, Moment, Offer, Result, SearchRequest, Venue};
+use reservo_domain::{Error, Found, LocalTime, Moment, Offer, Result, SearchRequest, Site, Venue};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +29,7 @@ pub(super) struct Input {
     amenities: Vec<String>,
     /// Only this room.
     room: Option<String>,
+    site: Option<String>,
     /// Default 5.
     limit: Option<u32>,
     /// Search for this member: an email or a full name.
@@ -78,6 +79,7 @@ pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
     request.quantity = input.quantity;
     request.amenities = &input.amenities;
     request.room = input.room.as_deref();
+    request.site = input.site.as_deref();
     request.limit = input.limit;
     request.member = member.as_ref();
     let found = desk.find(&request)?;
@@ -90,6 +92,7 @@ pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
             other => other?,
         };
     }
+    let site = request.site.map(|site| venue.site(site)).transpose()?;
     let opening = |(offer, until): &(Offer, Moment)| Opening {
         offer: OfferView::new(venue, offer),
         free_until: time(venue, *until),
@@ -102,16 +105,17 @@ pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
         cancellation_policy: found.terms.to_string(),
         terms: venue.terms().map(str::to_owned),
         now: NowView::new(desk),
-        note: found.options.is_empty().then(|| why_none(venue, &found)),
+        note: found.options.is_empty().then(|| why_none(venue, site, &found)),
         later: later.options.iter().map(opening).collect(),
         searched_until: found.searched_until.map(|until| time(venue, until)),
     })
 }
 
-fn why_none(venue: &Venue, found: &Found) -> String {
+fn why_none(venue: &Venue, site: Option<&Site>, found: &Found) -> String {
     if found.fitting_rooms == 0 {
-        let amenities = BTreeSet::from_iter(venue.rooms().iter().flat_map(|room| &room.amenities).map(String::as_str));
-        let largest = venue.rooms().iter().map(|room| room.capacity).max().unwrap_or(0);
+        let rooms = || venue.rooms().iter().filter(|room| site.is_none_or(|site| room.is_at(site)));
+        let amenities = BTreeSet::from_iter(rooms().flat_map(|room| &room.amenities).map(String::as_str));
+        let largest = rooms().map(|room| room.capacity).max().unwrap_or(0);
         let amenities = Vec::from_iter(amenities.into_iter().take(50)).join(", ");
         return format!(
             "No room has that size, quantity and amenities. The largest holds {largest}. Amenities: [{amenities}]."
@@ -123,7 +127,8 @@ fn why_none(venue: &Venue, found: &Found) -> String {
         }
         Some(obstacle) => format!("There is free time, but it cannot be booked. {obstacle}"),
         None => {
-            format!("No fitting room is open and free for so long. Try other days or hours. Open: {}.", venue.hours())
+            let hours = site.and_then(|site| site.hours.as_ref()).unwrap_or(venue.hours());
+            format!("No fitting room is open and free for so long. Try other days or hours. Open: {hours}.")
         }
     }
 }

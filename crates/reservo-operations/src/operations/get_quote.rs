@@ -24,6 +24,7 @@ pub(super) struct Input {
     attendees: Option<u32>,
     /// How many of a room that has a `count`, such as desks.
     quantity: Option<u32>,
+    unit: Option<String>,
     /// Ids from list_rooms.
     extras: Option<Vec<String>>,
     /// For a series, an RFC 5545 rule with COUNT or UNTIL: FREQ=WEEKLY;COUNT=10.
@@ -128,6 +129,7 @@ fn quote<'a>(desk: &Desk<'a>, input: &Input) -> Result<Quote<'a>> {
         request.customer = customer;
         request.attendees = input.attendees;
         request.quantity = input.quantity;
+        request.unit = input.unit.as_deref();
         request.extras = input.extras.as_deref().unwrap_or_default();
         request.repeat = rule.as_ref();
         request.except = &except;
@@ -146,6 +148,7 @@ fn quote<'a>(desk: &Desk<'a>, input: &Input) -> Result<Quote<'a>> {
     request.customer = customer;
     request.attendees = input.attendees.into();
     request.quantity = input.quantity;
+    request.unit = input.unit.as_deref();
     request.extras = input.extras.as_deref();
     request.repeat = rule.as_ref();
     request.except = &except;

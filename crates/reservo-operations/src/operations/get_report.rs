@@ -15,6 +15,8 @@ pub(super) struct Input {
     from: String,
     /// Like `from`. A date includes that day.
     to: String,
+    /// Only the rooms at this site.
+    site: Option<String>,
     /// The last `next_cursor`.
     cursor: Option<String>,
 }
@@ -49,8 +51,9 @@ struct MemberLine {
 }
 
 pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
-    let report =
-        desk.report(desk.require_staff("see reports")?, desk.read_from(&input.from)?, desk.read_to(&input.to)?)?;
+    let staff = desk.require_staff("see reports")?;
+    let site = input.site.as_deref().map(|site| desk.venue().site(site)).transpose()?;
+    let report = desk.report(staff, desk.read_from(&input.from)?, desk.read_to(&input.to)?, site)?;
     // Members resume after an email, so that one who appears between pages shifts nobody.
     let cursor = input.cursor.as_deref().unwrap_or("0 ");
     let (rooms_done, last_member) = cursor.split_once(' ').unwrap_or((cursor, ""));

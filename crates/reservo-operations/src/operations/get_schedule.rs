@@ -26,6 +26,7 @@ pub(super) struct Input {
     to: Option<String>,
     /// Only this room.
     room: Option<String>,
+    site: Option<String>,
     /// Rooms on a page.
     limit: Option<u32>,
     /// The last `next_cursor`.
@@ -92,10 +93,7 @@ pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
     let venue = desk.venue();
     let (from, to) = bounds(desk, input.from.as_deref(), input.to.as_deref())?;
     let window = desk.schedule_window(from, to)?;
-    let mut wanted = match &input.room {
-        Some(room) => vec![venue.room(room)?],
-        None => venue.rooms().iter().collect(),
-    };
+    let mut wanted = venue.rooms_among(input.site.as_deref(), input.room.as_deref())?;
     let (after, mark) = match input.cursor.as_deref().and_then(read_cursor) {
         Some((room, mark)) => {
             let place = wanted.iter().position(|it| it.id == room);

@@ -17,6 +17,7 @@ pub(super) struct Input {
     to: Option<String>,
     /// Only this room.
     room: Option<String>,
+    site: Option<String>,
     /// Only the bookings with this `series`.
     series: Option<String>,
     /// Default confirmed.
@@ -58,6 +59,7 @@ pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
     request.from = from;
     request.to = to;
     request.room = input.room.as_deref();
+    request.site = input.site.as_deref();
     request.series = input.series.as_deref().map(series).transpose()?;
     request.member = member.as_ref();
     request.status = match input.status {

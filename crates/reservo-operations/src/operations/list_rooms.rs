@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::operation::Call;
-use crate::views::{MemberView, NowView, RoomView, Text, Written};
+use crate::views::{MemberView, NowView, RoomView, SiteView, Text, Written};
 
 /// Lists the rooms with their size, rates and amenities, and gives the venue's hours, extras and today's date. It does
 /// not say what is free: use find_rooms for that.
@@ -15,6 +15,7 @@ pub(super) struct Input {
     /// Only rooms with all of these.
     #[serde(default)]
     amenities: Vec<String>,
+    site: Option<String>,
     /// Default 40, at most 200.
     limit: Option<u32>,
     /// The last `next_cursor`.
@@ -34,6 +35,8 @@ pub(super) struct Output {
     /// The caller. The front desk is no member.
     #[serde(skip_serializing_if = "Option::is_none")]
     you: Option<MemberView>,
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    sites: Vec<SiteView>,
     #[schemars(with = "Vec<RoomView>")]
     rooms: Vec<Box<RawValue>>,
     extras: Vec<ExtraView>,
@@ -50,9 +53,13 @@ struct ExtraView {
 
 pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
     let venue = desk.venue();
-    let rooms = desk.fitting_rooms(input.attendees, &input.amenities)?;
+    let today = venue.zone().date(desk.now());
+    let only = input.site.as_deref().map(|site| venue.site(site)).transpose()?;
+    let sites = venue.sites().filter(|site| only.is_none_or(|only| only.id == site.id));
+    let rooms =
+        desk.fitting_rooms(venue.rooms_among(input.site.as_deref(), None)?, input.attendees, &input.amenities)?;
     let page = Page::of(rooms, |room| room.id.to_string(), input.cursor.as_deref(), input.limit, 40)?;
-    let page = Written::new(page, |room| RoomView::new(venue, room));
+    let page = Written::new(page, |room| RoomView::new(venue, room, today));
     let extras = venue.extras().iter();
     Ok(Output {
         venue: venue.name().to_owned(),
@@ -63,6 +70,7 @@ pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
         slot_minutes: venue.slot_minutes(),
         prices_include_tax: venue.tax().is_included,
         you: desk.actor().member().map(|member| MemberView::new(desk, member)),
+        sites: sites.map(|site| SiteView::new(site, today)).collect(),
         rooms: page.items,
         extras: extras
             .map(|it| ExtraView { id: it.id.clone(), price: Text(venue.amount(it.price)), per: it.per.as_str() })

@@ -16,7 +16,7 @@ mod list_members;
 mod list_rooms;
 mod save_member;
 
-use reservo_domain::{Desk, Result, Room, Venue};
+use reservo_domain::{Desk, Result, Room};
 use serde::Serialize;
 
 use crate::views::RoomView;
@@ -45,8 +45,8 @@ pub fn offer_all(face: &mut impl Face) {
 }
 
 /// A room as `list_rooms` shows it.
-pub fn describe_room(venue: &Venue, room: &Room) -> impl Serialize + use<> {
-    RoomView::new(venue, room)
+pub fn describe_room(desk: &Desk, room: &Room) -> impl Serialize + use<> {
+    RoomView::new(desk.venue(), room, desk.venue().zone().date(desk.now()))
 }
 
 /// A booking as `get_booking` shows it.

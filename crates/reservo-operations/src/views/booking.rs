@@ -1,7 +1,7 @@
 //! Bookings, series and offers, with their prices.
 
 use reservo_domain::{
-    Amount, Booking, BookingId, Error, Kind, Offer, Price, Repriced, SeriesOutcome, Status, Unavailable, Venue,
+    Amount, Booking, BookingId, Error, Kind, Offer, Price, Repriced, Room, SeriesOutcome, Status, Unavailable, Venue,
 };
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -66,7 +66,11 @@ pub(crate) struct BookingView {
     status: StatusView,
     room: String,
     #[serde(skip_serializing_if = "Option::is_none")]
+    site: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     units: Option<Vec<u32>>,
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    unit_names: Vec<String>,
     #[serde(flatten)]
     when: WhenView,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -89,7 +93,9 @@ pub(crate) struct BookingView {
 
 impl BookingView {
     pub(crate) fn new(venue: &Venue, booking: Booking) -> Self {
-        let has_units = venue.room_by_id(&booking.room).map_or(booking.quantity > 1, |room| room.count.is_some());
+        let room = venue.room_by_id(&booking.room);
+        let unit_names = booking.units.iter().filter_map(|unit| room?.unit_name(unit.number));
+        let has_units = room.map_or(booking.quantity > 1, |room| room.count.is_some());
         Self {
             id: Text(booking.id),
             kind: booking.kind.into(),
@@ -98,6 +104,8 @@ impl BookingView {
                 Status::Cancelled(_) => StatusView::Cancelled,
             },
             units: has_units.then(|| booking.units.iter().map(|unit| unit.number).collect()),
+            unit_names: unit_names.map(str::to_owned).collect(),
+            site: room.and_then(Room::site_id).map(str::to_owned),
             when: WhenView::new(venue, booking.interval),
             member: booking.holder.member().map(|member| member.email.as_str().to_owned()),
             guest: booking.holder.guest().map(str::to_owned),
@@ -115,6 +123,10 @@ impl BookingView {
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct OfferView {
     room: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    site: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unit: Option<u32>,
     #[serde(flatten)]
     when: WhenView,
     total: Text<Amount>,
@@ -124,6 +136,8 @@ impl OfferView {
     pub(crate) fn new(venue: &Venue, offer: &Offer) -> Self {
         Self {
             room: offer.room.to_string(),
+            site: venue.room_by_id(&offer.room).and_then(Room::site_id).map(str::to_owned),
+            unit: offer.unit,
             when: WhenView::new(venue, offer.interval),
             total: Text(venue.amount(offer.total)),
         }

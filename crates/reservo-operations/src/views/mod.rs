@@ -4,6 +4,7 @@ mod booking;
 mod member;
 mod page;
 mod room;
+mod site;
 mod values;
 
 pub(crate) use booking::{
@@ -12,4 +13,5 @@ pub(crate) use booking::{
 pub(crate) use member::MemberView;
 pub(crate) use page::{MAX_PAGE_BYTES, Written};
 pub(crate) use room::RoomView;
+pub(crate) use site::SiteView;
 pub(crate) use values::{NowView, SpanView, Text, WhenView, percent, time};

@@ -1,13 +1,19 @@
-use reservo_domain::{Amount, Room, TierId, Venue};
+use reservo_domain::jiff::civil::Date;
+use reservo_domain::{Amount, Hundredths, Room, TierId, Venue};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Text;
+use super::site::next_closures;
+use super::{Text, percent};
 
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct RoomView {
     id: String,
     name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    description: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    site: Option<String>,
     capacity: u32,
     /// Left out if the room is let by package only.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -15,6 +21,9 @@ pub(crate) struct RoomView {
     amenities: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     count: Option<u32>,
+    /// In the order of their numbers, from 1.
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    unit_names: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty", default)]
     joins: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty", default)]
@@ -25,6 +34,12 @@ pub(crate) struct RoomView {
     tiers: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     hours: Option<String>,
+    /// Its next closed days, besides its site's and the venue's.
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    closed: Vec<String>,
+    /// What an hour here counts for in the weekly limit, if not 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    quota_weight: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     min_minutes: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -49,7 +64,7 @@ struct TierRateView {
 
 impl RoomView {
     /// Limits that are the defaults are left out.
-    pub(crate) fn new(venue: &Venue, room: &Room) -> Self {
+    pub(crate) fn new(venue: &Venue, room: &Room, today: Date) -> Self {
         let amount = |money| Text(venue.amount(money));
         let unless = |value: u32, default: u32| (value != default).then_some(value);
         let tier_rate =
@@ -57,10 +72,13 @@ impl RoomView {
         Self {
             id: room.id.to_string(),
             name: room.name.clone(),
+            description: room.description.clone(),
+            site: room.site_id().map(str::to_owned),
             capacity: room.capacity,
             hourly_rate: room.hourly_rate.map(amount),
             amenities: room.amenities.clone(),
             count: room.count,
+            unit_names: room.unit_names.clone(),
             joins: room.joins.iter().map(ToString::to_string).collect(),
             packages: room
                 .packages
@@ -70,6 +88,8 @@ impl RoomView {
             tier_rates: room.tier_rates.iter().map(tier_rate).collect(),
             tiers: room.tiers.as_ref().map(|tiers| tiers.iter().map(ToString::to_string).collect()),
             hours: room.hours.as_ref().map(ToString::to_string),
+            closed: next_closures(&room.closed, today),
+            quota_weight: (room.quota_weight != Hundredths(100)).then(|| percent(room.quota_weight)),
             min_minutes: unless(room.min_minutes, venue.slot_minutes()),
             max_minutes: unless(room.max_minutes, reservo_domain::MAX_BOOKING_MINUTES),
             notice_minutes: room.notice_minutes,

@@ -168,6 +168,7 @@ type StoredAgreement<T> = (
     Vec<(Option<T>, i64)>,
     Vec<(T, T, u32, i64)>,
     Option<(i64, T, i64, (u32, u32))>,
+    u32,
 );
 
 fn agreement_json(agreement: &Agreement) -> String {
@@ -181,12 +182,13 @@ fn agreement_json(agreement: &Agreement) -> String {
         agreement.lists.iter().map(|it| (it.rate.as_deref(), minor(it.list))).collect(),
         agreement.extras.iter().map(|it| (&*it.id, it.per.as_str(), it.count, minor(it.sixtieths))).collect(),
         agreement.set_price.as_ref().map(|it| (minor(it.list), &*it.room, it.start.seconds(), size(it.size))),
+        agreement.quota_weight.0,
     );
     to_json(&stored)
 }
 
 fn agreement(row: &mut Columns) -> Result<Agreement> {
-    let (tier, discount, (tax, is_included), weight, paid, lists, extras, set_price): StoredAgreement<String> =
+    let (tier, discount, (tax, is_included), weight, paid, lists, extras, set_price, quota): StoredAgreement<String> =
         json(row)?;
     let size = |(minutes, quantity)| Size { minutes, quantity };
     let list = |(rate, list): (Option<String>, _)| ListPrice {
@@ -202,6 +204,7 @@ fn agreement(row: &mut Columns) -> Result<Agreement> {
         discount: Hundredths(discount),
         tax: Tax { percent: Hundredths(tax), is_included },
         included_weight: Hundredths(weight),
+        quota_weight: Hundredths(quota),
         paid: size(paid),
         lists: lists.into_iter().map(list).collect(),
         extras: extras.into_iter().map(extra).collect::<Result<_>>()?,

@@ -43,6 +43,7 @@ pub(super) fn infer(venue: &Venue, evidence: &Evidence) -> Agreement {
             is_included: if price.tax == Money::ZERO { venue.tax().is_included } else { price.total == before_tax },
         },
         included_weight: room.map_or(Hundredths(100), |room| room.included_weight),
+        quota_weight: Hundredths(100),
         paid,
         lists: vec![ListPrice { rate: own_rate.map(|_| tier.clone()), list: price.list }],
         extras: paid_extras(venue, evidence),

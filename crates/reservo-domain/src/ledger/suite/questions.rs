@@ -83,10 +83,12 @@ fn about_a_window(ledger: &dyn Ledger, some: &Booking, random: &mut Rng, answers
     let window = Interval::new(start, start.plus(60 * random.u32(1..300))).unwrap_or(Interval::ALL);
     let member = random.bool().then(|| MemberId(random.i64(1..=3)));
     let room = ROOMS.get(random.usize(..8)).copied().map(RoomId::from);
+    let rooms = ROOMS.get(random.usize(..16)..).map(|ids| Vec::from_iter(ids.iter().copied().map(RoomId::from)));
     let filter = BookingFilter {
         window,
         member,
         room: room.as_ref(),
+        rooms: rooms.as_deref(),
         series: some.series.filter(|_| random.bool()),
         status: [StatusFilter::All, StatusFilter::Confirmed, StatusFilter::Cancelled][random.usize(..5) % 3],
         after: (random.u8(..3) == 0).then_some((some.interval.start(), some.id)),

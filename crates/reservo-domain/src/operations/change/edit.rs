@@ -128,6 +128,7 @@ impl<'a> Edit<'a> {
             (self.price != Update::Keep).then(|| price.unwrap_or_default()),
         ];
         // This byte is in no UTF-8, so a missing field differs from every text.
-        digest(fields.iter().map(|field| field.as_ref().map_or(&[0xFE][..], String::as_bytes)))
+        let fields = fields.iter().map(|field| field.as_ref().map_or(&[0xFE][..], String::as_bytes));
+        digest(fields.chain(request.unit.map(str::as_bytes)))
     }
 }

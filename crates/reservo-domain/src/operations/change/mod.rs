@@ -38,6 +38,8 @@ pub struct ChangeRequest<'a> {
     pub attendees: Update<u32>,
     /// How many of a room with a `count`.
     pub quantity: Option<u32>,
+    /// Which one of such a room, by its number or name. Otherwise it keeps its units where they are free.
+    pub unit: Option<&'a str>,
     /// The ids of the extras that replace its present ones. An empty list clears them.
     pub extras: Option<&'a [String]>,
     /// Staff hand it to someone else, under whose plan it is then priced.
@@ -45,7 +47,7 @@ pub struct ChangeRequest<'a> {
     /// Staff's price for each date, tax included. Clearing it brings the venue's rates back.
     pub price: Update<Money>,
     /// Adds the dates of this rule, counted from the named booking, that its series never had. Nothing else can change
-    /// in the same request, and `price` is then that of the added dates.
+    /// in the same request, and `price` and `unit` are then those of the added dates.
     pub repeat: Option<&'a Rule>,
     /// Dates of that rule to leave out.
     pub except: &'a [Date],
@@ -68,6 +70,7 @@ impl ChangeRequest<'_> {
             title: Update::Keep,
             attendees: Update::Keep,
             quantity: None,
+            unit: None,
             extras: None,
             customer: None,
             price: Update::Keep,
@@ -166,7 +169,7 @@ impl Desk<'_> {
         let mut skipped = Vec::new();
         for before in &targets {
             match edit.apply(self.venue.zone(), before) {
-                Ok(after) if after == *before && !edit.sets_price_of(before) => {}
+                Ok(after) if after == *before && !edit.sets_price_of(before) && request.unit.is_none() => {}
                 Ok(after) => moves.push(self.prepare(before, after, request)?),
                 Err(date) => {
                     skipped.push(before.id);
@@ -239,7 +242,7 @@ impl Desk<'_> {
         draft: &Draft,
         Placement { units, priced }: Placement,
     ) -> Booking {
-        let takes_more = draft.needs_no_more().is_none() || priced.price.extras > before.price.extras;
+        let takes_more = draft.is_no_larger().is_none() || priced.price.extras > before.price.extras;
         let free_exit = if takes_more && self.actor.is(before.holder.member_id()) {
             None
         } else if after.has_place_of(before) {
@@ -300,11 +303,14 @@ impl Desk<'_> {
 }
 
 fn what_changed(before: &Booking, after: &Booking) -> String {
+    let keeps_size_and_place =
+        before.room == after.room && before.interval == after.interval && before.quantity == after.quantity;
     let differences = [
         ("room", before.room != after.room),
         ("start", before.interval.start() != after.interval.start()),
         ("length", before.interval.minutes() != after.interval.minutes()),
         ("quantity", before.quantity != after.quantity),
+        ("unit", keeps_size_and_place && before.units != after.units),
         ("holder", before.holder != after.holder),
         ("title", before.title != after.title),
         ("attendees", before.attendees != after.attendees),

@@ -26,6 +26,7 @@ impl Desk<'_> {
         let price = request.price.applied_to(&None).filter(|_| named.kind == Kind::Booking);
         let draft = Draft {
             quantity: request::quantity(room, Some(named.quantity))?,
+            unit: room.pick_unit(request.unit, named.quantity)?.or_else(|| room.unit_blocked_by(&named)),
             guest_email: named.holder.guest_email(),
             attendees: named.attendees,
             extras: &named.extras,
@@ -96,6 +97,13 @@ impl Desk<'_> {
         had.extend(&series.later_dates);
 
         let bookings = self.ledger().bookings(&BookingFilter { series: Some(series.id), ..BookingFilter::ALL })?;
+        let is_beside_it = |other: &Booking| other.interval == named.interval && other.room != named.room;
+        if named.kind == Kind::Block && bookings.iter().any(is_beside_it) {
+            return Err(Error::argument(
+                "repeat",
+                "cannot add dates to a whole site's block. Use block_room for those",
+            ));
+        }
         let wanted_days: BTreeSet<Date> = wanted.each.iter().map(|(day, _)| *day).collect();
         let later = bookings.iter().filter(|it| it.is_live(self.now) && it.interval.start() > named.interval.start());
         // A date that was moved to another day is off the pattern, and no rule would name it.

@@ -15,6 +15,8 @@ pub(super) struct Move<'a> {
     pub before: &'a Booking,
     pub after: Booking,
     room: &'a Room,
+    /// The number of the one unit that it must have.
+    unit: Option<u32>,
 }
 
 pub(super) type Holders = BTreeMap<MemberId, Member>;
@@ -22,7 +24,10 @@ pub(super) type Holders = BTreeMap<MemberId, Member>;
 impl Move<'_> {
     pub(super) fn keeps_its_units(&self) -> bool {
         let Self { before, after, .. } = self;
-        after.room == before.room && after.interval == before.interval && after.quantity == before.quantity
+        after.room == before.room
+            && after.interval == before.interval
+            && after.quantity == before.quantity
+            && self.unit.is_none()
     }
 
     pub(super) fn draft<'d>(&'d self, holders: &'d Holders, request: &ChangeRequest) -> Draft<'d> {
@@ -31,6 +36,7 @@ impl Move<'_> {
         let customer = member.map_or(Customer::Guest(holder.guest()), Customer::Member);
         Draft {
             quantity,
+            unit: self.unit,
             attendees,
             extras,
             rates: match request.price {
@@ -69,7 +75,8 @@ impl Desk<'_> {
         if after.extras != before.extras || after.attendees != before.attendees {
             self.extras(&offered, after.attendees)?;
         }
-        Ok(Move { before, after, room })
+        let unit = room.pick_unit(request.unit, after.quantity)?.or_else(|| room.unit_blocked_by(before));
+        Ok(Move { before, after, room, unit })
     }
 
     pub(super) fn holders_of(&self, moves: &[Move]) -> Result<Holders> {

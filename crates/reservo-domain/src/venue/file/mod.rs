@@ -1,9 +1,10 @@
-//! Reads everything in a venue file but its rooms.
+//! Reads everything in a venue file but its sites and rooms.
 
 mod accounting;
 mod diff;
 mod node;
 mod rooms;
+mod sites;
 
 use std::ops::RangeInclusive;
 
@@ -16,7 +17,7 @@ use crate::time::DailyHours;
 use crate::time::parse_days;
 use crate::{Currency, Extra, Hundredths, Money, Per, RefundStep, Tax, Terms, Tier, Venue, Weekly, Zone, text};
 
-const VENUE_KEYS: [&str; 18] = [
+const VENUE_KEYS: [&str; 19] = [
     "name",
     "timezone",
     "currency",
@@ -32,6 +33,7 @@ const VENUE_KEYS: [&str; 18] = [
     "rate_bands",
     "cancellation",
     "tiers",
+    "sites",
     "rooms",
     "extras",
     "accounting",
@@ -53,7 +55,8 @@ pub(super) fn venue(source: &str) -> Result<Venue> {
         None if tiers.len() > 1 => return Err(root.mistake("has several tiers, so it needs `default_tier`")),
         index => index.unwrap_or(0),
     };
-    let setting = Setting { currency, slot_minutes, tier_ids: &tier_ids };
+    let sites = top.optional("sites", sites::sites)?.unwrap_or_default();
+    let setting = Setting { currency, slot_minutes, tier_ids: &tier_ids, sites: &sites };
     let (rooms, room_index) = rooms::rooms(top.required("rooms")?, &setting)?;
 
     let name = top.required("name")?.text(200)?;
@@ -81,6 +84,7 @@ pub(super) fn venue(source: &str) -> Result<Venue> {
         extras: top.optional("extras", |node| extras(node, currency))?.unwrap_or_default(),
         accounting: top.optional("accounting", accounting::accounting)?.unwrap_or_default(),
         tiers,
+        sites,
         rooms,
         room_index,
     })

@@ -1,22 +1,28 @@
 //! Reads the rooms of a venue file, and works out their units.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use super::node::{Node, Result};
-use super::weekly_hours;
+use super::sites::site_of_room;
+use super::{closed_days, weekly_hours};
 use crate::MAX_BOOKING_MINUTES;
 use crate::time::MINUTES_PER_DAY;
-use crate::{Currency, Hundredths, Money, Package, Room, RoomId, TierId, Unit, text};
+use crate::{Currency, Hundredths, Money, Package, Room, RoomId, Site, TierId, Unit, text};
 
 const MAX_ROOMS: usize = 2000;
 const MAX_UNITS: u32 = 10_000;
-const ROOM_KEYS: [&str; 17] = [
+const MAX_COUNT: u32 = 1000;
+const ROOM_KEYS: [&str; 22] = [
     "name",
+    "description",
+    "site",
     "capacity",
     "hourly_rate",
     "tier_rates",
     "packages",
     "included_weight",
+    "quota_weight",
     "free_uses",
     "deposit",
     "amenities",
@@ -26,8 +32,10 @@ const ROOM_KEYS: [&str; 17] = [
     "buffer_minutes",
     "tiers",
     "hours",
+    "closed",
     "joins",
     "count",
+    "unit_names",
 ];
 
 /// What a room's keys are read against.
@@ -35,6 +43,7 @@ pub(super) struct Setting<'a> {
     pub currency: Currency,
     pub slot_minutes: u32,
     pub tier_ids: &'a [&'a str],
+    pub sites: &'a [Arc<Site>],
 }
 
 /// The rooms, and an index of their ids and names.
@@ -82,12 +91,16 @@ fn room(id: &str, node: &Node, setting: &Setting) -> Result<Room> {
     let min_minutes = whole("min_minutes", 1..=MAX_BOOKING_MINUTES)?.unwrap_or(setting.slot_minutes);
     let shortest = min_minutes.next_multiple_of(setting.slot_minutes);
     let buffer_minutes = whole("buffer_minutes", 0..=MINUTES_PER_DAY)?.unwrap_or(0);
-    let count = whole("count", 1..=1000)?;
+    let count = whole("count", 1..=MAX_COUNT)?;
+    let unit_names = fields.optional("unit_names", |node| unit_names(node, count))?;
+    let count = count.or(unit_names.as_ref().map(|names| names.len() as u32));
     let room_id = RoomId::from(id);
     let unit = |number| (Unit { room: room_id.clone(), number }, buffer_minutes);
     Ok(Room {
         id: room_id.clone(),
         name: fields.optional("name", |node| node.text(200))?.unwrap_or_else(|| id.to_owned()),
+        description: fields.optional("description", |node| node.text(500))?,
+        site: fields.optional("site", |node| site_of_room(node, setting.sites))?,
         capacity: fields.required("capacity")?.whole(1..=100_000)?,
         // A default rate of zero would undercut every package.
         hourly_rate: hourly_rate.or(packages.is_empty().then_some(Money::ZERO)),
@@ -95,6 +108,7 @@ fn room(id: &str, node: &Node, setting: &Setting) -> Result<Room> {
             .unwrap_or_default(),
         packages,
         included_weight: fields.optional("included_weight", |node| node.hundredths(100))?.unwrap_or(Hundredths(100)),
+        quota_weight: fields.optional("quota_weight", |node| node.hundredths(100))?.unwrap_or(Hundredths(100)),
         free_uses: (fields.optional("free_uses", |node| node.named_entries(100)?.iter().map(free_uses).collect())?)
             .unwrap_or_default(),
         deposit: fields.optional("deposit", |node| node.money(setting.currency))?.unwrap_or_default(),
@@ -105,12 +119,31 @@ fn room(id: &str, node: &Node, setting: &Setting) -> Result<Room> {
         buffer_minutes,
         tiers: fields.optional("tiers", |node| node.each(100, |it| tier_id(it, &it.scalar())))?,
         hours: fields.optional("hours", weekly_hours)?,
+        closed: fields.optional("closed", |node| node.each(100, closed_days))?.unwrap_or_default(),
         joins: fields
             .optional("joins", |node| node.each(50, |it| Ok(RoomId::from(&*it.text(64)?))))?
             .unwrap_or_default(),
         count,
+        unit_names: unit_names.unwrap_or_default(),
         units: (1..=count.unwrap_or(1)).map(unit).collect(),
     })
+}
+
+fn unit_names(node: &Node, count: Option<u32>) -> Result<Vec<String>> {
+    let names = node.each(MAX_COUNT as usize, |name| name.text(64))?;
+    if names.is_empty() || count.is_some_and(|count| count as usize != names.len()) {
+        return Err(node.mistake("needs one name for each unit. `count` may be left out"));
+    }
+    let mut seen = HashSet::new();
+    for (number, name) in (1..).zip(&names) {
+        if !seen.insert(text::name_key(name)) {
+            return Err(node.mistake(format!("has \"{name}\" twice")));
+        }
+        if name.parse().is_ok_and(|other| other != number && (1..=names.len()).contains(&other)) {
+            return Err(node.mistake(format!("calls unit {number} \"{name}\", which is another unit's number")));
+        }
+    }
+    Ok(names)
 }
 
 fn package(node: &Node, currency: Currency) -> Result<Package> {
@@ -122,12 +155,13 @@ fn package(node: &Node, currency: Currency) -> Result<Package> {
     }
 }
 
-/// Gives a joined room its parts' units in place of its own.
+/// Gives a joined room its parts' units in place of its own, and their closed days beside its own.
 fn join(rooms: &mut [Room], joined: usize, node: &Node, ids: &[&str]) -> Result<()> {
     if rooms[joined].count.is_some() {
-        return Err(node.mistake("cannot go with `count`"));
+        return Err(node.mistake("cannot go with `count` or `unit_names`"));
     }
     let mut units: Vec<(Unit, u32)> = Vec::new();
+    let mut closed = Vec::new();
     for item in node.list()? {
         let part = &rooms[item.one_of("room", ids)?];
         if part.count.is_some() || !part.joins.is_empty() {
@@ -136,9 +170,14 @@ fn join(rooms: &mut [Room], joined: usize, node: &Node, ids: &[&str]) -> Result<
         if units.iter().any(|(unit, _)| unit.room == part.id) {
             return Err(item.mistake(format!("names `{}` twice", part.id)));
         }
+        if part.site_id() != rooms[joined].site_id() {
+            return Err(item.mistake(format!("names `{}`, whose `site` differs. Give both rooms the same", part.id)));
+        }
+        closed.extend(part.closed.iter().cloned());
         units.push((Unit { room: part.id.clone(), number: 1 }, part.buffer_minutes.max(rooms[joined].buffer_minutes)));
     }
     rooms[joined].joins = units.iter().map(|(unit, _)| unit.room.clone()).collect();
+    rooms[joined].closed.extend(closed);
     units.sort_unstable();
     rooms[joined].units = units;
     Ok(())

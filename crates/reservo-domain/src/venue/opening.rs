@@ -1,0 +1,59 @@
+//! When a room is open. The nearest hours hold, and closed days add up.
+
+use std::ops::RangeInclusive;
+
+use jiff::civil::Date;
+
+use crate::{Interval, Room, Venue, Weekly};
+
+impl Room {
+    /// Whether it is open exactly when the venue is, so that one answer does for all such rooms.
+    pub(crate) fn opens_with_venue(&self) -> bool {
+        let site_does = self.site.as_ref().is_none_or(|site| site.hours.is_none() && site.closed.is_empty());
+        self.hours.is_none() && self.closed.is_empty() && site_does
+    }
+}
+
+impl Venue {
+    /// The hours that apply to the room: its own, or else its site's, or else the venue's.
+    pub(crate) fn hours_of<'a>(&'a self, room: &'a Room) -> &'a Weekly {
+        room.hours.as_ref().or_else(|| room.site.as_ref()?.hours.as_ref()).unwrap_or(&self.hours)
+    }
+
+    /// What to call the venue, the site or the room, whichever keeps the room closed on that day.
+    pub(crate) fn closed_by<'a>(&self, room: &'a Room, date: Date) -> Option<&'a str> {
+        if has(&self.closed, date) {
+            return Some("The venue");
+        }
+        let site = room.site.as_ref().filter(|site| has(&site.closed, date));
+        site.map(|site| &*site.name).or_else(|| has(&room.closed, date).then_some("It"))
+    }
+
+    pub(crate) fn is_closed_on(&self, room: &Room, date: Date) -> bool {
+        self.closed_by(room, date).is_some()
+    }
+
+    /// When the room is open inside the window.
+    pub(crate) fn open_within(&self, room: &Room, window: Interval) -> Vec<Interval> {
+        self.open_during(self.hours_of(room), window, |date| self.is_closed_on(room, date))
+    }
+
+    /// When the venue itself is open inside the window.
+    pub(crate) fn usually_open_within(&self, window: Interval) -> Vec<Interval> {
+        self.open_during(&self.hours, window, |date| has(&self.closed, date))
+    }
+
+    /// Whether the room is open for all of this time.
+    pub fn is_open(&self, room: &Room, interval: Interval) -> bool {
+        self.open_within(room, interval) == [interval]
+    }
+
+    fn open_during(&self, hours: &Weekly, window: Interval, is_closed: impl Fn(Date) -> bool) -> Vec<Interval> {
+        let open_days = self.zone.day_parts(window).filter(|part| !is_closed(part.date));
+        Interval::merge(open_days.flat_map(|part| hours.during(part)).collect())
+    }
+}
+
+fn has(closed: &[RangeInclusive<Date>], date: Date) -> bool {
+    closed.iter().any(|days| days.contains(&date))
+}
