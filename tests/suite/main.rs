@@ -33,6 +33,7 @@ mod passwords;
 mod plans;
 mod postgres;
 mod prices;
+mod prices_ahead;
 mod privacy;
 #[cfg(unix)]
 mod proxy;

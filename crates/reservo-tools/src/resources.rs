@@ -1,4 +1,4 @@
-use reservo_domain::{Desk, Error, Venue};
+use reservo_domain::{Desk, Error};
 use reservo_operations::{Caller, describe_booking, describe_room};
 use reservo_protocol::{Resource, ToolError};
 use serde_json::json;
@@ -47,9 +47,9 @@ pub(crate) fn all() -> Vec<Resource<Caller>> {
     ]
 }
 
-fn policy(uri: &'static str, name: &'static str, about: &'static str, write: fn(&Venue) -> String) -> Resource<Caller> {
+fn policy(uri: &'static str, name: &'static str, about: &'static str, write: fn(&Desk) -> String) -> Resource<Caller> {
     Resource::new(uri, name, about, "text/markdown", move |caller: Caller, _| {
-        read(caller, move |desk| Ok(Some(write(desk.venue()))))
+        read(caller, move |desk| Ok(Some(write(desk))))
     })
 }
 

@@ -78,6 +78,7 @@ impl<'a> Desk<'a> {
                 room: resolved.room,
                 tier: tier_at(self.now),
                 start: None,
+                day: self.local(self.now).date(),
                 size: Size { minutes, quantity: resolved.quantity },
                 attendees: resolved.attendees,
                 extras: &resolved.extras,

@@ -106,6 +106,7 @@ impl Amendment<'_> {
                 room,
                 tier,
                 start: Some(booking.interval.start()),
+                day: booking.local_start().date(),
                 size: booking.agreement.paid,
                 attendees: None,
                 extras: &[],

@@ -128,6 +128,7 @@ impl<'a> Draft<'a> {
             room: self.room,
             tier: self.tier(scene),
             start: Some(self.interval.start()),
+            day: scene.local(self.interval.start()).date(),
             size: Size { minutes: self.interval.minutes(), quantity: self.quantity },
             attendees: self.attendees,
             extras: self.extras,

@@ -1,4 +1,4 @@
-//! Each extra keeps the price that it was ordered at. Only more of it costs what the venue asks today.
+//! Each extra keeps the price that it was ordered at. Only more of it costs what the venue now asks for its date.
 
 use super::{PaidExtra, Tariff};
 use crate::{Error, Money, Per, Result, Tax};
@@ -36,7 +36,7 @@ impl Tariff<'_> {
         let sixtieths = match offered.filter(|extra| extra.per == per) {
             _ if is_locked && count <= before.count => return Ok(before),
             Some(extra) if count > before.count => {
-                let each = extra.price.times(if per == Per::Hour { 1 } else { 60 });
+                let each = extra.price.on(self.day).times(if per == Per::Hour { 1 } else { 60 });
                 before.sixtieths + tax.restate(each.times(count - before.count), self.venue.tax().is_included)
             }
             // Less of it, or more of one that the venue no longer offers, goes by what was paid.

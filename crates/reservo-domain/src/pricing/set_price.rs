@@ -51,7 +51,7 @@ impl Tariff<'_> {
     fn under(&self, set: &SetPrice, Priced { price, agreement }: &Priced) -> Result<Priced> {
         let kept = self.size.shared_with(set.size);
         let room_then = self.venue.room_by_id(&set.room).unwrap_or(self.room);
-        let then = Tariff { room: room_then, start: Some(set.start), ..*self };
+        let then = Tariff { room: room_then, start: Some(set.start), day: self.venue.zone().date(set.start), ..*self };
         let owed = |tariff: &Tariff| RoomLines::new(tariff.list(kept), 0, 0, tariff.discount()).owed();
         let dearer = agreement.tax.restate((owed(self) - owed(&then)).at_least_zero(), self.venue.tax().is_included);
         let list = then.in_proportion(set.list, then.rate(), set.size, kept) + dearer;

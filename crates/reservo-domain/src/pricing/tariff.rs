@@ -1,4 +1,6 @@
-//! Prices at the rates that the venue has today.
+//! Prices at the rates that the venue now has for a booking's date.
+
+use jiff::civil::Date;
 
 use super::price::RoomLines;
 use super::{Agreement, ListPrice, Price, Priced, Size};
@@ -8,7 +10,7 @@ use crate::{Hundredths, Interval, Moment, Money, Result, Room, Tier, TierId, Ven
 /// A rate for an hour, times minutes, times a band's percentage, is so many times too large.
 const EXACT_PER_MINOR: i128 = 60 * Hundredths::HUNDRED.0 as i128;
 
-/// One booking under the rates that the venue has today.
+/// One booking under the rates that the venue now has for its date.
 #[derive(Clone, Copy)]
 pub(crate) struct Tariff<'a> {
     pub venue: &'a Venue,
@@ -16,6 +18,8 @@ pub(crate) struct Tariff<'a> {
     pub tier: &'a Tier,
     /// An estimate has no start, and so no rate bands.
     pub start: Option<Moment>,
+    /// The local date whose prices apply: that of its start, or today for an estimate.
+    pub day: Date,
     pub size: Size,
     pub attendees: Option<u32>,
     pub extras: &'a [String],
@@ -67,7 +71,8 @@ impl Tariff<'_> {
 
     /// The same at a tier's own rate or, with `None`, at the usual one.
     pub(super) fn list_at(&self, rate: Option<&TierId>, size: Size) -> Money {
-        let hourly_rate = rate.and_then(|tier| self.room.tier_rate(tier)).or(self.room.hourly_rate);
+        let hourly_rate = rate.and_then(|tier| self.room.tier_rate(tier)).or(self.room.hourly_rate.as_ref());
+        let hourly_rate = hourly_rate.map(|rate| rate.on(self.day));
         let interval = self.start.and_then(|start| Interval::new(start, start.plus(size.minutes)));
         let runs = interval.map_or_else(|| vec![(size.minutes, Hundredths::HUNDRED)], |it| self.runs(it));
         let by_the_hour =
@@ -108,6 +113,7 @@ impl Tariff<'_> {
         by_the_hour: impl Fn(u32, Hundredths) -> Option<i128>,
     ) -> i128 {
         let packages = &self.room.packages;
+        let prices = Vec::from_iter(packages.iter().map(|it| it.price.on(self.day).minor() * EXACT_PER_MINOR));
         // A best cover changes its way of paying only at multiples of this step.
         let lengths = runs.iter().map(|run| run.0).chain(packages.iter().map(|it| it.minutes));
         let step = lengths.chain(midnights.iter().copied()).fold(0, gcd);
@@ -118,9 +124,10 @@ impl Tariff<'_> {
             for _ in 0..minutes / step {
                 reached += step;
                 let before = |minute: u32| best[(minute / step) as usize];
-                let packaged = packages.iter().map(|it| {
-                    before(earliest_start(reached, it.minutes, midnights)) + it.price.minor() * EXACT_PER_MINOR
-                });
+                let packaged = packages
+                    .iter()
+                    .zip(&prices)
+                    .map(|(it, price)| before(earliest_start(reached, it.minutes, midnights)) + price);
                 let cheapest = packaged.chain(by_the_hour(step, band).map(|cost| before(reached - step) + cost)).min();
                 best.push(cheapest.unwrap_or_default());
             }

@@ -1,4 +1,4 @@
-use crate::Money;
+use crate::DatedPrice;
 
 /// What an extra's price is multiplied by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +33,7 @@ pub struct Extra {
     /// Its key in the venue file.
     pub id: String,
     /// Its price for one booking, one hour or one head.
-    pub price: Money,
+    pub price: DatedPrice,
     /// Which of those the price is for.
     pub per: Per,
 }

@@ -1,6 +1,7 @@
 //! A venue's rooms, tiers, hours and prices.
 
 mod accounting;
+mod dated_price;
 mod extra;
 mod file;
 mod opening;
@@ -19,6 +20,7 @@ use jiff::civil::Date;
 pub use terms::{RefundStep, Terms};
 
 pub use accounting::{Accounting, DateOrder};
+pub use dated_price::DatedPrice;
 pub use extra::{Extra, Per};
 pub use room::{MAX_BOOKING_MINUTES, Package, Room};
 pub use site::Site;

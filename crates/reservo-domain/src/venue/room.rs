@@ -4,7 +4,7 @@ use std::sync::Arc;
 use jiff::civil::Date;
 
 use crate::time::MINUTES_PER_DAY;
-use crate::{Hundredths, Money, RoomId, Site, TierId, Unit, Weekly, text};
+use crate::{DatedPrice, Hundredths, Money, RoomId, Site, TierId, Unit, Weekly, text};
 
 /// No booking is longer than 31 days.
 pub const MAX_BOOKING_MINUTES: u32 = 31 * MINUTES_PER_DAY;
@@ -24,9 +24,9 @@ pub struct Room {
     /// How many people one of it holds.
     pub capacity: u32,
     /// Its usual price for an hour. A room that has only packages has none.
-    pub hourly_rate: Option<Money>,
+    pub hourly_rate: Option<DatedPrice>,
     /// Hourly rates by tier id, which get no discount on top.
-    pub tier_rates: Vec<(TierId, Money)>,
+    pub tier_rates: Vec<(TierId, DatedPrice)>,
     /// Fixed prices for longer stays.
     pub packages: Vec<Package>,
     /// How many included minutes one minute here uses.
@@ -65,8 +65,8 @@ pub struct Room {
 
 impl Room {
     /// The hourly rate that the tier has here in place of the usual one.
-    pub fn tier_rate(&self, tier: &TierId) -> Option<Money> {
-        self.tier_rates.iter().find(|(id, _)| id == tier).map(|(_, rate)| *rate)
+    pub fn tier_rate(&self, tier: &TierId) -> Option<&DatedPrice> {
+        self.tier_rates.iter().find(|(id, _)| id == tier).map(|(_, rate)| rate)
     }
 
     /// Takes the [`search_key`](text::search_key) of each.
@@ -77,11 +77,11 @@ impl Room {
 }
 
 /// A fixed price for up to so many minutes in a row.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Package {
     /// The most minutes in a row that it covers.
     pub minutes: u32,
     /// What it costs, however few of those minutes are used.
-    pub price: Money,
+    pub price: DatedPrice,
 }

@@ -1,6 +1,6 @@
 use jiff::civil::Date;
 
-use crate::{Hundredths, Money, Terms, TierId};
+use crate::{DatedPrice, Hundredths, Money, Terms, TierId};
 
 /// A kind of membership.
 #[derive(Clone, Debug)]
@@ -18,8 +18,8 @@ pub struct Tier {
     pub max_upcoming: u32,
     /// The allowance: how many minutes of room time are free in each calendar month.
     pub included_minutes: u32,
-    /// What a whole month of it costs, if anything.
-    pub monthly_fee: Option<Money>,
+    /// What a whole month of it costs, if it costs anything on any date.
+    pub monthly_fee: Option<DatedPrice>,
     /// The terms that its new bookings get.
     pub terms: Terms,
     /// Those terms in words, written once because every quote repeats them.
@@ -28,7 +28,7 @@ pub struct Tier {
 
 impl Tier {
     /// What a whole month of it costs, at the price that holds on this day.
-    pub fn monthly_fee_on(&self, _: Date) -> Money {
-        self.monthly_fee.unwrap_or_default()
+    pub fn monthly_fee_on(&self, date: Date) -> Money {
+        self.monthly_fee.as_ref().map_or(Money::ZERO, |fee| fee.on(date))
     }
 }

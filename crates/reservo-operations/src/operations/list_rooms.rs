@@ -1,10 +1,10 @@
-use reservo_domain::{Amount, Page, Result};
+use reservo_domain::{Page, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::operation::Call;
-use crate::views::{MemberView, NowView, RoomView, SiteView, Text, Written};
+use crate::views::{DatedPriceView, MemberView, NowView, RoomView, SiteView, Written};
 
 /// Lists the rooms with their size, rates and amenities, and gives the venue's hours, extras and today's date. It does
 /// not say what is free: use find_rooms for that.
@@ -47,7 +47,8 @@ pub(super) struct Output {
 #[derive(Serialize, JsonSchema)]
 struct ExtraView {
     id: String,
-    price: Text<Amount>,
+    #[serde(flatten)]
+    price: DatedPriceView,
     per: &'static str,
 }
 
@@ -73,7 +74,11 @@ pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
         sites: sites.map(|site| SiteView::new(site, today)).collect(),
         rooms: page.items,
         extras: extras
-            .map(|it| ExtraView { id: it.id.clone(), price: Text(venue.amount(it.price)), per: it.per.as_str() })
+            .map(|it| ExtraView {
+                id: it.id.clone(),
+                price: DatedPriceView::new(venue, &it.price, today),
+                per: it.per.as_str(),
+            })
             .collect(),
         next_cursor: page.next_cursor,
     })

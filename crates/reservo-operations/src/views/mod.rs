@@ -1,6 +1,7 @@
 //! The shapes that several operations answer with. They are the wire format, kept apart from the domain's types.
 
 mod booking;
+mod dated_price;
 mod member;
 mod page;
 mod room;
@@ -10,6 +11,7 @@ mod values;
 pub(crate) use booking::{
     BookingView, BriefView, ConflictsView, KindView, OfferView, PriceView, SeriesView, UnavailableView,
 };
+pub(crate) use dated_price::DatedPriceView;
 pub(crate) use member::MemberView;
 pub(crate) use page::{MAX_PAGE_BYTES, Written};
 pub(crate) use room::RoomView;

@@ -1,8 +1,9 @@
 use reservo_domain::jiff::civil::Date;
-use reservo_domain::{Amount, Hundredths, Room, TierId, Venue};
+use reservo_domain::{Amount, DatedPrice, Hundredths, Room, TierId, Venue};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::dated_price::{AheadView, DatedPriceView};
 use super::site::next_closures;
 use super::{Text, percent};
 
@@ -18,6 +19,8 @@ pub(crate) struct RoomView {
     /// Left out if the room is let by package only.
     #[serde(skip_serializing_if = "Option::is_none")]
     hourly_rate: Option<Text<Amount>>,
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    hourly_rate_ahead: Vec<AheadView>,
     amenities: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     count: Option<u32>,
@@ -53,29 +56,37 @@ pub(crate) struct RoomView {
 #[derive(Serialize, JsonSchema)]
 struct PackageView {
     minutes: u32,
-    price: Text<Amount>,
+    #[serde(flatten)]
+    price: DatedPriceView,
 }
 
 #[derive(Serialize, JsonSchema)]
 struct TierRateView {
     tier: String,
     hourly_rate: Text<Amount>,
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    hourly_rate_ahead: Vec<AheadView>,
 }
 
 impl RoomView {
     /// Limits that are the defaults are left out.
     pub(crate) fn new(venue: &Venue, room: &Room, today: Date) -> Self {
-        let amount = |money| Text(venue.amount(money));
+        let amount = |price: &DatedPrice| Text(venue.amount(price.on(today)));
+        let ahead = |price: &DatedPrice| AheadView::all(venue, price, today);
         let unless = |value: u32, default: u32| (value != default).then_some(value);
-        let tier_rate =
-            |(tier, rate): &(TierId, _)| TierRateView { tier: tier.to_string(), hourly_rate: amount(*rate) };
+        let tier_rate = |(tier, rate): &(TierId, _)| TierRateView {
+            tier: tier.to_string(),
+            hourly_rate: amount(rate),
+            hourly_rate_ahead: ahead(rate),
+        };
         Self {
             id: room.id.to_string(),
             name: room.name.clone(),
             description: room.description.clone(),
             site: room.site_id().map(str::to_owned),
             capacity: room.capacity,
-            hourly_rate: room.hourly_rate.map(amount),
+            hourly_rate: room.hourly_rate.as_ref().map(amount),
+            hourly_rate_ahead: room.hourly_rate.as_ref().map(ahead).unwrap_or_default(),
             amenities: room.amenities.clone(),
             count: room.count,
             unit_names: room.unit_names.clone(),
@@ -83,7 +94,7 @@ impl RoomView {
             packages: room
                 .packages
                 .iter()
-                .map(|it| PackageView { minutes: it.minutes, price: amount(it.price) })
+                .map(|it| PackageView { minutes: it.minutes, price: DatedPriceView::new(venue, &it.price, today) })
                 .collect(),
             tier_rates: room.tier_rates.iter().map(tier_rate).collect(),
             tiers: room.tiers.as_ref().map(|tiers| tiers.iter().map(ToString::to_string).collect()),

@@ -30,7 +30,8 @@ pub(super) fn infer(venue: &Venue, evidence: &Evidence) -> Agreement {
     let before_tax = price.list - price.included - price.discount + price.extras;
     let paid = Size { minutes: evidence.paid_minutes, quantity: evidence.quantity };
     // Only an import had no price in a room that costs something.
-    let costs = |room: &Room| own_rate.or(room.hourly_rate).is_none_or(|rate| rate > Money::ZERO);
+    let day = venue.zone().date(evidence.start);
+    let costs = |room: &Room| own_rate.or(room.hourly_rate.as_ref()).is_none_or(|rate| rate.on(day) > Money::ZERO);
     let was_free_import = evidence.kind == Kind::Booking && price.list == Money::ZERO && room.is_some_and(costs);
     let discount = percentage(price.discount, price.list - price.included, todays_discount);
     let todays_allowance = todays_tier.map_or(0, |tier| tier.included_minutes);
@@ -71,6 +72,7 @@ pub(super) fn percentage(part: Money, whole: Money, likely: Hundredths) -> Hundr
 
 /// Shares the line for extras among them by today's prices, or evenly if those say nothing.
 fn paid_extras(venue: &Venue, evidence: &Evidence) -> Vec<PaidExtra> {
+    let day = venue.zone().date(evidence.start);
     let weighed = evidence.extras.iter().map(|id| {
         let offered = venue.extras().iter().find(|extra| extra.id == *id);
         let (per, count, sixtieths_each) = match (offered.map(|extra| extra.per), evidence.attendees) {
@@ -78,7 +80,7 @@ fn paid_extras(venue: &Venue, evidence: &Evidence) -> Vec<PaidExtra> {
             (Some(Per::Attendee), Some(heads)) => (Per::Attendee, heads, 60),
             _ => (Per::Booking, 1, 60),
         };
-        (id, per, count, offered.map_or(0, |extra| extra.price.minor() * sixtieths_each * i128::from(count)))
+        (id, per, count, offered.map_or(0, |extra| extra.price.on(day).minor() * sixtieths_each * i128::from(count)))
     });
     let weighed: Vec<_> = weighed.collect();
     let all: i128 = weighed.iter().map(|(.., weight)| weight).sum();

@@ -3,6 +3,7 @@
 mod accounting;
 mod diff;
 mod node;
+mod prices;
 mod rooms;
 mod sites;
 
@@ -12,10 +13,11 @@ use jiff::civil::Date;
 
 pub use self::node::VenueError;
 use self::node::{Fields, Node, Result, parse_document};
+use self::prices::dated_price;
 use self::rooms::Setting;
 use crate::time::DailyHours;
 use crate::time::parse_days;
-use crate::{Currency, Extra, Hundredths, Money, Per, RefundStep, Tax, Terms, Tier, Venue, Weekly, Zone, text};
+use crate::{Currency, Extra, Hundredths, Per, RefundStep, Tax, Terms, Tier, Venue, Weekly, Zone, text};
 
 const VENUE_KEYS: [&str; 19] = [
     "name",
@@ -104,11 +106,15 @@ fn slot_minutes(node: &Node) -> Result<u32> {
         .ok_or_else(|| node.must_be("a number that divides 60"))
 }
 
+fn parse_date(text: &str) -> Option<Date> {
+    Some(text.trim()).filter(|text| text.len() == 10)?.parse().ok()
+}
+
 fn closed_days(node: &Node) -> Result<RangeInclusive<Date>> {
     let text = node.scalar();
     let (first, last) = text.split_once("..").unwrap_or((&text, &text));
-    let date = |text: &str| Some(text.trim()).filter(|text| text.len() == 10)?.parse::<Date>().ok();
-    let days = date(first).zip(date(last)).filter(|(first, last)| first <= last).map(|(first, last)| first..=last);
+    let days =
+        parse_date(first).zip(parse_date(last)).filter(|(first, last)| first <= last).map(|(first, last)| first..=last);
     days.ok_or_else(|| {
         node.must_be("a date such as 2027-12-25, or a range in order such as \"2027-08-09..2027-08-20\"")
     })
@@ -215,7 +221,9 @@ fn tiers(top: &Fields, currency: Currency) -> Result<Vec<Tier>> {
                 .optional("max_upcoming", |node| node.whole(1..=1_000_000))?
                 .unwrap_or(plain.max_upcoming),
             included_minutes: fields.optional("included_hours", |node| node.hours(1_000_000))?.unwrap_or(0),
-            monthly_fee: fields.optional("monthly_fee", |node| node.money(currency))?.filter(|fee| *fee > Money::ZERO),
+            monthly_fee: fields
+                .optional("monthly_fee", |node| dated_price(node, currency))?
+                .filter(|fee| !fee.is_always_zero()),
             policy: terms.to_string(),
             terms,
         })
@@ -232,7 +240,7 @@ fn extras(node: &Node, currency: Currency) -> Result<Vec<Extra>> {
         let per = fields.optional("per", |node| node.one_of("measure", &Per::ALL.map(Per::as_str)))?;
         Ok(Extra {
             id: (*id).to_owned(),
-            price: fields.required("price")?.money(currency)?,
+            price: dated_price(fields.required("price")?, currency)?,
             per: Per::ALL[per.unwrap_or(0)],
         })
     };

@@ -4,11 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::node::{Node, Result};
+use super::prices::dated_price;
 use super::sites::site_of_room;
 use super::{closed_days, weekly_hours};
 use crate::MAX_BOOKING_MINUTES;
 use crate::time::MINUTES_PER_DAY;
-use crate::{Currency, Hundredths, Money, Package, Room, RoomId, Site, TierId, Unit, text};
+use crate::{Currency, DatedPrice, Hundredths, Package, Room, RoomId, Site, TierId, Unit, text};
 
 const MAX_ROOMS: usize = 2000;
 const MAX_UNITS: u32 = 10_000;
@@ -82,12 +83,12 @@ fn room(id: &str, node: &Node, setting: &Setting) -> Result<Room> {
     let whole = |key, range| fields.optional(key, |node| node.whole(range));
     let tier_id =
         |node: &Node, name: &str| Ok(TierId::from(setting.tier_ids[node.index_of(name, "tier", setting.tier_ids)?]));
-    let tier_rate = |(tier, rate): &(&str, Node)| Ok((tier_id(rate, tier)?, rate.money(setting.currency)?));
+    let tier_rate = |(tier, rate): &(&str, Node)| Ok((tier_id(rate, tier)?, dated_price(rate, setting.currency)?));
     let free_uses = |(tier, uses): &(&str, Node)| Ok((tier_id(uses, tier)?, uses.whole(1..=1000)?));
 
     let packages = fields.optional("packages", |node| node.each(20, |it| package(it, setting.currency)))?;
     let packages = packages.unwrap_or_default();
-    let hourly_rate = fields.optional("hourly_rate", |node| node.money(setting.currency))?;
+    let hourly_rate = fields.optional("hourly_rate", |node| dated_price(node, setting.currency))?;
     let min_minutes = whole("min_minutes", 1..=MAX_BOOKING_MINUTES)?.unwrap_or(setting.slot_minutes);
     let shortest = min_minutes.next_multiple_of(setting.slot_minutes);
     let buffer_minutes = whole("buffer_minutes", 0..=MINUTES_PER_DAY)?.unwrap_or(0);
@@ -103,7 +104,7 @@ fn room(id: &str, node: &Node, setting: &Setting) -> Result<Room> {
         site: fields.optional("site", |node| site_of_room(node, setting.sites))?,
         capacity: fields.required("capacity")?.whole(1..=100_000)?,
         // A default rate of zero would undercut every package.
-        hourly_rate: hourly_rate.or(packages.is_empty().then_some(Money::ZERO)),
+        hourly_rate: hourly_rate.or(packages.is_empty().then(DatedPrice::default)),
         tier_rates: (fields.optional("tier_rates", |node| node.named_entries(100)?.iter().map(tier_rate).collect())?)
             .unwrap_or_default(),
         packages,
@@ -151,7 +152,7 @@ fn package(node: &Node, currency: Currency) -> Result<Package> {
     let hours = fields.required("hours")?;
     match hours.hours(MAX_BOOKING_MINUTES / 60)? {
         0 => Err(hours.must_be("more than 0")),
-        minutes => Ok(Package { minutes, price: fields.required("price")?.money(currency)? }),
+        minutes => Ok(Package { minutes, price: dated_price(fields.required("price")?, currency)? }),
     }
 }
 
