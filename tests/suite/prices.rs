@@ -126,3 +126,20 @@ fn an_amount_is_written_as_it_is_read() {
         }
     }
 }
+
+#[test]
+fn a_rooms_own_rate_bands_replace_the_venues() {
+    let site = Plan {
+        loft: "rate_bands = [{ hours = '18:00-22:00', percent = 50 }]",
+        tables: "[rooms.flat]\ncapacity = 2\nhourly_rate = 10\nrate_bands = []\n\
+                 [[rate_bands]]\nhours = '17:00-19:00'\npercent = 200",
+        ..Plan::default()
+    }
+    .site();
+    let total = |room| site.omar().quote(room, "05-04 17:00", 120, json!({}))["price"]["total"].take();
+    assert_eq!(["loft", "nook", "flat"].map(total), ["72.00", "48.00", "20.00"]);
+    let bands = site.omar().ok("list_rooms", json!({}))["rooms"][0]["rate_bands"].take();
+    assert_eq!(bands, json!([{ "hours": "Monday to Sunday 18:00-22:00", "percent": 50.0 }]));
+    let policy = site.omar().resource("reservo://policies/opening-hours").unwrap();
+    assert!(policy.contains("The Loft: Monday to Sunday 18:00-22:00: 50%") && policy.contains("flat: the same rate"));
+}

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use jiff::civil::Date;
 
-use crate::{Amount, BookingId, Interval, LocalTime, Money, RoomId, TimeProblem};
+use crate::{Amount, BookingId, Interval, LocalTime, Money, Notice, RoomId, TimeProblem};
 
 /// The result of an operation.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -64,8 +64,10 @@ pub enum Error {
     TooShort { minutes: u32, min_minutes: u32 },
     #[error("{minutes} minutes is too long. Book at most {max_minutes}.")]
     TooLong { minutes: u32, max_minutes: u32 },
-    #[error("{room} needs {notice_minutes} minutes' notice. The earliest start is {}.", earliest.readable())]
-    TooSoon { room: String, notice_minutes: u32, earliest: LocalTime },
+    #[error("{room} is let only for whole sessions, one or several in a row: {sessions}.")]
+    NotASession { room: String, sessions: String, alternatives: Vec<Offer> },
+    #[error("{room} needs {notice}. The earliest start is {}.", earliest.readable())]
+    TooSoon { room: String, notice: Notice, earliest: LocalTime },
     #[error("Bookings can be made {horizon_days} days ahead. The last day that is open now is {last_day}.")]
     TooFarAhead { horizon_days: u32, last_day: Date },
     #[error("{room} is closed for some or all of that time. {hours}.")]
@@ -160,6 +162,7 @@ impl Error {
             Self::OverCapacity { .. } => "over_capacity",
             Self::TooShort { .. } => "too_short",
             Self::TooLong { .. } => "too_long",
+            Self::NotASession { .. } => "not_a_session",
             Self::TooSoon { .. } => "too_soon",
             Self::TooFarAhead { .. } => "too_far_ahead",
             Self::Closed { .. } => "closed",

@@ -57,6 +57,6 @@ pub use pricing::{Agreement, ListPrice, PaidExtra, Price, SetPrice, Size};
 pub use text::{MAX_TEXT_CHARS, one_line};
 pub use time::{Interval, LocalTime, Moment, Month, Rule, TimeProblem, Weekly, Zone, ZoneRules};
 pub use venue::{
-    Accounting, DateOrder, DatedPrice, Extra, MAX_BOOKING_MINUTES, Package, Per, RefundStep, Room, Site, Terms, Tier,
-    Unit, Venue, VenueError,
+    Accounting, DateOrder, DatedPrice, Extra, MAX_BOOKING_MINUTES, Notice, Package, Per, RefundStep, Room, Session,
+    Site, Terms, Tier, Unit, Venue, VenueError,
 };

@@ -100,7 +100,9 @@ fn with_details(refusal: Refusal, error: &Error, venue: &Venue, now: Moment) -> 
         | Error::UnknownSite { near, .. }
         | Error::UnknownTier { near, .. }
         | Error::UnknownMember { near, .. } => refusal.with("near", near),
-        Error::Closed { alternatives, .. } => with_now(refusal).with("alternatives", offers(alternatives)),
+        Error::Closed { alternatives, .. } | Error::NotASession { alternatives, .. } => {
+            with_now(refusal).with("alternatives", offers(alternatives))
+        }
         Error::RoomTaken { alternatives, .. } => {
             refusal.with("alternatives", offers(alternatives)).with_all(ConflictsView::new(error, ConflictsView::MAX))
         }
@@ -119,13 +121,19 @@ fn with_details(refusal: Refusal, error: &Error, venue: &Venue, now: Moment) -> 
 fn next_step(error: &Error) -> Option<&'static str> {
     Some(match error {
         Error::Ledger(_) => SEND_AGAIN,
-        Error::RoomTaken { alternatives, .. } | Error::Closed { alternatives, .. } if !alternatives.is_empty() => {
+        Error::RoomTaken { alternatives, .. }
+        | Error::Closed { alternatives, .. }
+        | Error::NotASession { alternatives, .. }
+            if !alternatives.is_empty() =>
+        {
             "Offer the alternatives. Each can be had as it stands, with its `tool`."
         }
         Error::RoomTaken { conflicts, .. } if !conflicts.is_empty() => {
             "The bookings in `conflicts` are in the way: move or cancel them, or choose another time."
         }
-        Error::RoomTaken { .. } | Error::Closed { .. } => "Look for another time with find_rooms.",
+        Error::RoomTaken { .. } | Error::Closed { .. } | Error::NotASession { .. } => {
+            "Look for another time with find_rooms."
+        }
         Error::SeriesUnavailable { .. } => {
             "Nothing was changed. Choose another time or room, or send `skip_unavailable: true` to take only the other \
              dates. A change never skips the booking that it names."

@@ -51,6 +51,11 @@ pub fn short(time: &Value) -> String {
     text(time)[5..16].replace('T', " ")
 }
 
+/// `05-04 10:00-11:00` from each item of a list that has a start and an end.
+pub fn spans(list: &Value) -> Vec<String> {
+    each(list, |item| format!("{}-{}", short(&item["start"]), &short(&item["end"])[6..]))
+}
+
 pub fn each<T>(list: &Value, read: impl FnMut(&Value) -> T) -> Vec<T> {
     list.as_array().unwrap_or_else(|| panic!("{list} is no list")).iter().map(read).collect()
 }

@@ -169,7 +169,7 @@ impl Desk<'_> {
         } else {
             warn(new, room, &booking, &mut survey.warnings);
         }
-        if booking.free_exit == Some(FreeExit::Withdrawn) && new.is_open(room, booking.interval) {
+        if booking.free_exit == Some(FreeExit::Withdrawn) && is_open_for(new, room, &booking) {
             survey.reopened.push(booking.clone());
         }
         if units != booking.units {
@@ -181,12 +181,16 @@ impl Desk<'_> {
     /// outside the hours already, and that stands unless its whole day is now closed.
     fn is_withdrawn(&self, new: &Venue, room: &Room, booking: &Booking) -> bool {
         let rest = booking.interval.intersect(Interval::since(self.now)).filter(|_| booking.kind == Kind::Booking);
-        let Some(rest) = rest.filter(|rest| !new.is_open(room, *rest)) else { return false };
+        let Some(rest) = rest else { return false };
+        let open = open_for(new, room, booking, rest);
+        if open == [rest] {
+            return false;
+        }
         let old = self.venue.room_by_id(&booking.room);
-        let was_open = old.map(|old| self.venue.open_within(old, rest));
+        let was_open = old.map(|old| open_for(self.venue, old, booking, rest));
         let was_closed = |date| old.is_some_and(|old| self.venue.is_closed_on(old, date));
         let is_newly_closed = |date| new.is_closed_on(room, date) && !was_closed(date);
-        !Interval::subtract(&was_open.unwrap_or_default(), &new.open_within(room, rest)).is_empty()
+        !Interval::subtract(&was_open.unwrap_or_default(), &open).is_empty()
             || new.zone().day_parts(rest).any(|part| is_newly_closed(part.date))
     }
 
@@ -238,13 +242,25 @@ impl Desk<'_> {
     }
 
     fn free_to_cancel(&self, journal: &mut Journal, booking: Booking) -> Result<()> {
-        let open = self.venue.open_within(self.venue.room(&booking.room)?, booking.interval);
+        let open = open_for(self.venue, self.venue.room(&booking.room)?, &booking, booking.interval);
         let can_begin = !booking.has_begun(self.now) && open.iter().any(|it| it.contains(booking.interval.start()));
         let free_exit = Some(if can_begin { FreeExit::Disturbed } else { FreeExit::Withdrawn });
         let note = Some("terms: free to cancel, as the venue has closed this time".into());
         let record = Record { by: self.actor.reference(), action: Action::Changed, note, on_the_bill: "Closed" };
         journal.update(booking.clone(), Booking { free_exit, ..booking }, record)
     }
+}
+
+/// When the room is open inside the window, to the tier that the booking is under.
+fn open_for(venue: &Venue, room: &Room, booking: &Booking, window: Interval) -> Vec<Interval> {
+    match venue.tier_by_id(&booking.agreement.tier) {
+        Some(tier) => venue.open_to_tier(tier, room, window),
+        None => venue.open_within(room, window),
+    }
+}
+
+fn is_open_for(venue: &Venue, room: &Room, booking: &Booking) -> bool {
+    open_for(venue, room, booking, booking.interval) == [booking.interval]
 }
 
 /// What the booking occupies in the room as it will be, or `None` if that no longer exists.
@@ -265,7 +281,7 @@ fn units_in(room: &Room, old: Option<&Room>, booking: &Booking) -> Option<Vec<Un
 
 fn warn(venue: &Venue, room: &Room, booking: &Booking, warnings: &mut Findings) {
     let problems = [
-        ("are outside the opening hours", !venue.is_open(room, booking.interval)),
+        ("are outside the opening hours", !is_open_for(venue, room, booking)),
         ("have more attendees than their room holds", booking.attendees > Some(room.capacity * booking.quantity)),
         ("have an extra that is not offered", booking.extras.iter().any(|id| venue.extra(id).is_none())),
     ];

@@ -73,6 +73,12 @@ impl<'a> Desk<'a> {
             if minutes > MAX_BOOKING_MINUTES {
                 return Err(Error::TooLong { minutes, max_minutes: resolved.room.max_minutes });
             }
+            if !resolved.room.sessions.is_empty() {
+                return Err(Error::argument(
+                    "start",
+                    format!("is required, as {} is let by sessions", resolved.room.name),
+                ));
+            }
             let tariff = Tariff {
                 venue: self.venue,
                 room: resolved.room,

@@ -221,7 +221,9 @@ impl Desk<'_> {
             let own = BTreeSet::from_iter(own.iter().map(|booking| booking.id));
             conflicts.retain(|id| own.contains(id));
         }
-        if let Error::RoomTaken { alternatives, .. } | Error::Closed { alternatives, .. } = &mut refusal
+        if let Error::RoomTaken { alternatives, .. }
+        | Error::Closed { alternatives, .. }
+        | Error::NotASession { alternatives, .. } = &mut refusal
             && draft.kind == Kind::Booking
         {
             *alternatives = self.scene().alternatives(draft)?;

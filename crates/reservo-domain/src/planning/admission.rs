@@ -2,7 +2,7 @@
 
 use super::{Draft, Planner};
 use crate::time::{add_days, week_of};
-use crate::{Booking, Error, Kind, MAX_BOOKING_MINUTES, Moment, Result, Room, Tier, Unit};
+use crate::{Booking, Error, Kind, MAX_BOOKING_MINUTES, Moment, Result, Tier, Unit};
 
 impl Planner<'_> {
     /// Applies the rules in the order in which they are reported, and gives the units that the draft would have.
@@ -49,13 +49,14 @@ impl Planner<'_> {
         check_tier(draft, tier)?;
         check_capacity(draft)?;
         self.check_length(draft, draft.room.min_minutes, draft.room.max_minutes)?;
+        self.check_sessions(draft)?;
         if draft.stays().is_none() {
             self.check_notice(draft)?;
         }
         if !keeps_start {
             self.check_horizon(draft, tier)?;
         }
-        self.check_open(draft)?;
+        self.check_open(draft, tier)?;
         self.check_quota(draft, tier)?;
         self.check_upcoming(draft, tier)
     }
@@ -77,11 +78,15 @@ impl Planner<'_> {
         }
         if ends_earlier && draft.kind == Kind::Booking && !old.is_locked(self.scene.now) {
             self.check_length(draft, draft.room.min_minutes, u32::MAX)?;
+            self.check_sessions(draft)?;
         }
         if draft.has_new_holder() {
             let tier = draft.tier(&self.scene);
             self.check_active(draft)?;
             check_tier(draft, tier)?;
+            if self.scene.venue.has_tier_hours() {
+                self.check_open(draft, tier)?;
+            }
             self.check_quota(draft, tier)?;
             self.check_upcoming(draft, tier)?;
         }
@@ -112,16 +117,21 @@ impl Planner<'_> {
         require(minutes <= max_minutes, || Error::TooLong { minutes, max_minutes })
     }
 
-    /// The first start that the clock and the room's notice allow.
-    pub(super) fn earliest_start(&self, room: &Room) -> Moment {
-        let scene = self.scene;
-        room.notice_minutes.map_or_else(|| scene.current_slot(), |notice| scene.venue.slot_from(scene.now.plus(notice)))
+    fn check_sessions(&self, draft: &Draft) -> Result<()> {
+        let Draft { room, interval, .. } = *draft;
+        let Some(times) = self.scene.venue.sessions(room, interval) else { return Ok(()) };
+        // A booking that staff or earlier rules let start at another time can still get a new end.
+        let keeps_odd_start = draft.stays().is_some() && times.next_start(interval.start()) != Some(interval.start());
+        require(times.is_whole(interval) || (keeps_odd_start && times.has_end(interval.end())), || {
+            let sessions: Vec<_> = room.sessions.iter().map(|it| format!("{} ({})", it.name, it.hours)).collect();
+            Error::NotASession { room: room.name.clone(), sessions: sessions.join(", "), alternatives: Vec::new() }
+        })
     }
 
     fn check_notice(&self, draft: &Draft) -> Result<()> {
-        let Some(notice_minutes) = draft.room.notice_minutes else { return Ok(()) };
-        let earliest = self.scene.local(self.earliest_start(draft.room));
-        let too_soon = || Error::TooSoon { room: draft.room.name.clone(), notice_minutes, earliest };
+        let Some(notice) = draft.room.notice else { return Ok(()) };
+        let earliest = self.scene.local(self.scene.venue.earliest_start(draft.room, self.scene.now));
+        let too_soon = || Error::TooSoon { room: draft.room.name.clone(), notice, earliest };
         require(draft.interval.start() >= earliest.moment, too_soon)
     }
 
@@ -131,13 +141,16 @@ impl Planner<'_> {
         require(zone.date(draft.interval.start()) <= last_day, || Error::TooFarAhead { horizon_days, last_day })
     }
 
-    fn check_open(&self, draft: &Draft) -> Result<()> {
+    fn check_open(&self, draft: &Draft, tier: &Tier) -> Result<()> {
         let venue = self.scene.venue;
-        require(venue.is_open(draft.room, draft.interval), || {
+        require(venue.open_to_tier(tier, draft.room, draft.interval) == [draft.interval], || {
             let mut dates = venue.zone().day_parts(draft.interval).map(|part| part.date);
             let hours = match dates.find_map(|date| Some((venue.closed_by(draft.room, date)?, date))) {
                 Some((place, date)) => format!("{place} is closed on {date}"),
-                None => format!("Its hours are: {}", venue.hours_of(draft.room)),
+                None => {
+                    let own = tier.hours_in_words().map(|words| format!(". The tier {} books {words}", tier.id));
+                    format!("Its hours are: {}{}", venue.hours_of(draft.room), own.unwrap_or_default())
+                }
             };
             Error::Closed { room: draft.room.name.clone(), hours, alternatives: Vec::new() }
         })

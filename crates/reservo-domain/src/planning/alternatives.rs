@@ -3,6 +3,7 @@
 use super::openings::Openings;
 use super::{Draft, Planner, Rates, Scene, first_that_fits, if_it_fits};
 use crate::time::MINUTES_PER_DAY;
+use crate::venue::SessionTimes;
 use crate::{Interval, Moment, Offer, Result, Room};
 
 const MAX_ALTERNATIVES: usize = 5;
@@ -66,8 +67,9 @@ impl<'a> Scene<'a> {
             units += room.units.len();
             units <= MAX_OTHER_UNITS
         };
-        let mut rooms =
-            rooms.into_iter().take_while(is_in_reach).filter(|room| self.venue.is_open(room, draft.interval));
+        let tier = Draft { replacing: None, ..*draft }.tier(&self);
+        let is_open = |room: &&Room| self.venue.open_to_tier(tier, room, draft.interval) == [draft.interval];
+        let mut rooms = rooms.into_iter().take_while(is_in_reach).filter(is_open);
         let mut offers = Vec::new();
         // The first few mostly do, and the others are then not read.
         for count in [MAX_ALTERNATIVES, 50, MAX_OTHER_UNITS] {
@@ -91,28 +93,65 @@ impl<'a> Scene<'a> {
     /// The draft's room at the nearest times.
     fn other_times(self, draft: &Draft<'a>, nearby_minutes: u32) -> Offers {
         let window = draft.interval.widened(nearby_minutes, nearby_minutes);
-        let wanted = draft.interval.start();
-        let minutes = draft.counted_minutes(&self);
         let mut planner = Planner::new(self, [draft.room], window, draft.customer)?;
         planner.release(draft);
-        let open = self.venue.open_within(draft.room, window);
+        let open = match draft.rates {
+            Rates::OfTier(tier) => self.venue.open_to_tier(tier, draft.room, window),
+            _ => self.open_to(draft.customer, draft.room, window),
+        };
         let openings = Openings::for_draft(&planner.timetable, draft, &open);
+        let times = match self.venue.sessions(draft.room, window) {
+            Some(sessions) => self.nearest_sessions(draft, &sessions, &openings, window),
+            None => self.nearest_times(draft, &openings),
+        };
+        let is_new =
+            |time: &Interval| draft.replacing.is_none_or(|old| old.interval != *time || old.room != draft.room.id);
+        // The planner knows nothing of what lies past its window.
+        let times = times.into_iter().filter(|time| time.end() <= window.end()).filter(is_new);
+        Ok(times
+            .filter_map(|interval| planner.offer(&Draft { interval, ..*draft }).ok())
+            .take(MAX_ALTERNATIVES)
+            .collect())
+    }
+
+    /// In each free stretch, the time of the draft's length that is nearest to its own. The nearest comes first.
+    fn nearest_times(self, draft: &Draft, openings: &Openings) -> Vec<Interval> {
+        let wanted = draft.interval.start();
+        let minutes = draft.counted_minutes(&self);
+        let earliest = self.venue.earliest_start(draft.room, self.now);
         let nearest_in = |run: Interval| {
-            let first = self.venue.slot_from(run.start().max(planner.earliest_start(draft.room)));
+            let first = self.venue.slot_from(run.start().max(earliest));
             let last = self.venue.slot_at(Moment::from_seconds(run.end().seconds() - 1));
             (first <= last).then(|| wanted.clamp(first, last))
         };
         let mut starts: Vec<Moment> = openings.starts(minutes).into_iter().filter_map(nearest_in).collect();
         starts.sort_by_key(|start| start.seconds().abs_diff(wanted.seconds()));
-        let is_new =
-            |time: &Interval| draft.replacing.is_none_or(|old| old.interval != *time || old.room != draft.room.id);
-        let times =
-            starts.into_iter().filter_map(|start| Interval::new(start, self.venue.zone().end_after(start, minutes)));
-        // The planner knows nothing of what lies past its window.
-        let times = times.filter(|time| time.end() <= window.end()).filter(is_new);
-        Ok(times
-            .filter_map(|interval| planner.offer(&Draft { interval, ..*draft }).ok())
-            .take(MAX_ALTERNATIVES)
-            .collect())
+        starts
+            .into_iter()
+            .filter_map(|start| Interval::new(start, self.venue.zone().end_after(start, minutes)))
+            .collect()
+    }
+
+    /// Free sessions that last as long as the draft or longer. First come those around its own time, then those of
+    /// just its length, and then the others, each by nearness.
+    fn nearest_sessions(
+        self,
+        draft: &Draft,
+        sessions: &SessionTimes,
+        openings: &Openings,
+        window: Interval,
+    ) -> Vec<Interval> {
+        let wanted = draft.interval;
+        let minutes = draft.counted_minutes(&self);
+        let starts = sessions.starts_within(window);
+        let last_before = starts.range(..=wanted.start()).next_back();
+        let around = last_before.and_then(|start| sessions.shortest_run(*start, wanted.end()));
+        let as_long = |start: &Moment| sessions.shortest_run(*start, self.venue.zone().end_after(*start, minutes));
+        let mut runs: Vec<_> = starts.iter().filter_map(as_long).filter(|run| Some(*run) != around).collect();
+        let is_whole = around == Some(wanted);
+        runs.sort_by_key(|run| {
+            (is_whole && run.minutes() != wanted.minutes(), run.start().seconds().abs_diff(wanted.start().seconds()))
+        });
+        around.into_iter().chain(runs).filter(|run| run.end() <= openings.free_until(run.start())).collect()
     }
 }

@@ -25,7 +25,7 @@ pub(crate) use search::Search;
 pub(crate) use timetable::Timetable;
 
 use crate::{
-    Booking, BookingFilter, Customer, Error, Interval, Ledger, LocalTime, MemberId, Moment, Month, Plan, Result,
+    Booking, BookingFilter, Customer, Error, Interval, Ledger, LocalTime, MemberId, Moment, Month, Plan, Result, Room,
     StatusFilter, Tier, Unavailable, Venue,
 };
 
@@ -72,6 +72,29 @@ impl<'a> Scene<'a> {
 
     pub(crate) fn tier_for(&self, customer: Customer, start: Moment) -> &'a Tier {
         self.venue.tier_under(self.plan_for(customer, start))
+    }
+
+    /// When the room is open to the customer inside the window, under the plan that they have at each time.
+    pub(crate) fn open_to(&self, customer: Customer, room: &Room, window: Interval) -> Vec<Interval> {
+        let venue = self.venue;
+        if !venue.has_tier_hours() {
+            return venue.open_within(room, window);
+        }
+        let mut open = Vec::new();
+        let mut from = window.start();
+        let mut tier = venue.tier_under(customer.member().map(|member| member.plans.at(from)));
+        for plan in customer.member().into_iter().flat_map(|member| member.plans.after(window.start())) {
+            // A plan that began during the current slot applies to all of it.
+            let since = if plan.since <= self.now { venue.slot_at(plan.since) } else { plan.since };
+            let until = since.clamp(from, window.end());
+            open.extend(Interval::new(from, until).into_iter().flat_map(|part| venue.open_to_tier(tier, room, part)));
+            from = until;
+            tier = venue.tier_under(Some(plan));
+        }
+        open.extend(
+            Interval::new(from, window.end()).into_iter().flat_map(|part| venue.open_to_tier(tier, room, part)),
+        );
+        Interval::merge(open)
     }
 }
 

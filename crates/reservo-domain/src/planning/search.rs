@@ -5,12 +5,15 @@ use std::borrow::Cow;
 use super::openings::Openings;
 use super::{Draft, Planner, Scene, Timetable, ever_shorter, first_that_fits, if_it_fits};
 use crate::time::{MINUTES_PER_DAY, add_days, week_of};
-use crate::{Customer, Error, Interval, Kind, Moment, Money, Offer, Result, Room, Terms, Weekly};
+use crate::venue::{LONGEST_SESSION_MINUTES, SessionTimes};
+use crate::{Customer, Error, Interval, Kind, Moment, Money, Offer, Result, Room, Terms, TierId, Weekly};
 
 /// A search first looks this far, and then six times as far each time that it has found too little.
 const FIRST_LOOK_MINUTES: u32 = 4 * 60;
 /// Pricing one day of one room costs about as much as looking through so many days of one unit.
 const DAYS_FOR_PRICING: u64 = 10;
+/// Whole sessions may add a break and a session to the length that was asked for.
+const SESSION_OVERRUN_MINUTES: u32 = MINUTES_PER_DAY + LONGEST_SESSION_MINUTES;
 
 /// The answer to a search.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +28,8 @@ pub struct Found {
     pub obstacle: Option<Error>,
     /// The terms that the first option would be booked with.
     pub terms: Terms,
+    /// The tier whose rules and prices were applied to the first option, or at the start of the window.
+    pub tier: Option<TierId>,
     /// Where the search stopped, if the window was too much for one call. Later starts have not been looked at.
     pub searched_until: Option<Moment>,
 }
@@ -38,6 +43,15 @@ pub(crate) struct Search<'a> {
     pub quantity: u32,
     pub attendees: Option<u32>,
     pub limit: usize,
+}
+
+/// One room, with what proposes its times.
+struct Candidate<'a> {
+    room: &'a Room,
+    /// When it is free in the window and the hours that were asked for.
+    openings: Openings,
+    /// Its sessions, and when it is free at all, as they may run on past that window and those hours.
+    sessions: Option<(SessionTimes<'a>, Openings)>,
 }
 
 impl Search<'_> {
@@ -67,8 +81,10 @@ impl Search<'_> {
 
     /// As much of the window as the bounds allow to be searched.
     fn reach(&self, window: Interval) -> Result<Interval> {
-        let units: u64 = self.rooms.iter().map(|room| room.units.len() as u64).sum();
         let length_days = u64::from(self.minutes.div_ceil(MINUTES_PER_DAY));
+        // Each session is a start that may have to be followed to its end.
+        let work = |room: &&Room| room.units.len() as u64 + room.sessions.len() as u64 * length_days;
+        let units: u64 = self.rooms.iter().map(work).sum();
         let pricing = self.rooms.len() as u64 * length_days * DAYS_FOR_PRICING;
         let days = self.scene.bounds.search_days.saturating_sub(pricing) / units.max(1);
         if days <= length_days {
@@ -91,14 +107,14 @@ impl Search<'_> {
         let Some((timetable, window)) = if_it_fits(first_that_fits(spans.map(read)))? else { return Ok(()) };
         for (room, (offer, free_until)) in open_ended {
             let openings = Openings::new(&timetable, room, self.quantity, &self.allowed(room, window));
-            *free_until = venue.slot_at(openings.free_until(offer.interval.start()));
+            *free_until = venue.slot_at(openings.free_until(offer.interval.start())).max(offer.interval.end());
         }
         Ok(())
     }
 
     fn allowed(&self, room: &Room, window: Interval) -> Vec<Interval> {
         let venue = self.scene.venue;
-        let open = venue.open_within(room, window);
+        let open = self.scene.open_to(self.customer, room, window);
         match &self.hours {
             Some(hours) => open.into_iter().flat_map(|open| hours.by_day(venue.zone(), open)).collect(),
             None => open,
@@ -114,20 +130,28 @@ impl Search<'_> {
         let rooms = self.rooms.iter().map(|room| (*room, allowed(room)));
         let rooms: Vec<_> =
             rooms.filter(|(_, allowed)| allowed.iter().any(|it| it.minutes() >= self.minutes)).collect();
-        let planner = Planner::new(self.scene, rooms.iter().map(|(room, _)| *room), window, self.customer)?;
+        let has_sessions = rooms.iter().any(|(room, _)| !room.sessions.is_empty());
+        let wider = window.widened(0, if has_sessions { SESSION_OVERRUN_MINUTES } else { 0 });
+        let planner = Planner::new(self.scene, rooms.iter().map(|(room, _)| *room), wider, self.customer)?;
         let mut found = Found { fitting_rooms: self.rooms.len(), ..Found::default() };
         let mut best: Vec<((Moment, Money, u32), Offer, Moment)> = Vec::new();
         for (room, allowed) in &rooms {
             let openings = Openings::new(&planner.timetable, room, self.quantity, allowed);
+            let sessions = self.scene.venue.sessions(room, wider).map(|times| {
+                let open = self.scene.open_to(self.customer, room, wider);
+                (times, Openings::new(&planner.timetable, room, self.quantity, &open))
+            });
+            let candidate = Candidate { room, openings, sessions };
             let mut not_before = window.start();
-            for run in openings.starts(self.minutes) {
+            for run in candidate.openings.starts(self.minutes) {
                 if best.get(self.limit - 1).is_some_and(|(last, ..)| last.0 < run.start()) {
                     break;
                 }
-                match self.earliest_offer(&planner, room, run, window.end(), &mut not_before) {
+                match self.earliest_offer(&planner, &candidate, run, window.end(), &mut not_before) {
                     Ok(offer) => {
                         let rank = (offer.interval.start(), offer.total, room.capacity);
-                        let free_until = self.scene.venue.slot_at(openings.free_until(rank.0));
+                        let free_until =
+                            self.scene.venue.slot_at(candidate.openings.free_until(rank.0)).max(offer.interval.end());
                         best.insert(best.partition_point(|(other, ..)| *other <= rank), (rank, offer, free_until));
                         best.truncate(self.limit);
                     }
@@ -136,7 +160,9 @@ impl Search<'_> {
             }
         }
         let first_start = best.first().map_or(window.start(), |(rank, ..)| rank.0);
-        found.terms = self.scene.tier_for(self.customer, first_start).terms.clone();
+        let tier = self.scene.tier_for(self.customer, first_start);
+        found.terms = tier.terms.clone();
+        found.tier = Some(tier.id.clone());
         found.options = best.into_iter().map(|(_, offer, free_until)| (offer, free_until)).collect();
         Ok(found)
     }
@@ -147,7 +173,7 @@ impl Search<'_> {
     fn earliest_offer(
         &self,
         planner: &Planner,
-        room: &Room,
+        Candidate { room, sessions, .. }: &Candidate,
         starts: Interval,
         limit: Moment,
         not_before: &mut Moment,
@@ -156,25 +182,36 @@ impl Search<'_> {
         let mut obstacle = None;
         while *not_before < starts.end() {
             let start = venue.slot_from(starts.start().max(*not_before));
+            let start = sessions.as_ref().map_or(start, |(times, _)| times.next_start(start).unwrap_or(Moment::MAX));
             if start >= starts.end() {
                 break;
             }
             // A whole day of 25 hours may reach past the window, where the planner knows nothing.
             let end = Some(venue.zone().end_after(start, self.minutes)).filter(|end| *end <= limit);
             let Some(interval) = end.and_then(|end| Interval::new(start, end)) else { break };
+            let interval =
+                match sessions.as_ref().map(|(times, free)| (times.shortest_run(start, interval.end()), free)) {
+                    None => interval,
+                    Some((Some(run), free)) if run.end() <= free.free_until(start) => run,
+                    Some(_) => {
+                        *not_before = start.plus(1);
+                        continue;
+                    }
+                };
             let plain = Draft::new(Kind::Booking, room, interval, self.customer);
             let refusal = match planner.offer(&Draft { quantity: self.quantity, attendees: self.attendees, ..plain }) {
                 Ok(offer) => return Ok(offer),
                 Err(refusal) => obstacle.insert(refusal),
             };
-            let Some(next) = self.next_chance(refusal, start) else { break };
+            let Some(next) = self.next_chance(refusal, room, interval) else { break };
             *not_before = next;
         }
         Err(obstacle)
     }
 
     /// The first later start at which this refusal might not apply, if it tells that.
-    fn next_chance(&self, refusal: &Error, start: Moment) -> Option<Moment> {
+    fn next_chance(&self, refusal: &Error, room: &Room, refused: Interval) -> Option<Moment> {
+        let start = refused.start();
         let zone = self.scene.venue.zone();
         let next_plan = || {
             let plan = self.customer.member().and_then(|member| member.plans.after(start).next());
@@ -182,6 +219,14 @@ impl Search<'_> {
         };
         match refusal {
             Error::TooSoon { earliest, .. } => Some(earliest.moment),
+            // The next sessions may be shorter.
+            Error::TooLong { .. } | Error::QuotaExceeded { .. }
+                if !room.sessions.is_empty() && refused.minutes() > self.minutes =>
+            {
+                Some(start.plus(1))
+            }
+            // It ran on into the hours of the next plan's tier.
+            Error::Closed { .. } => Some(next_plan()).filter(|since| *since < refused.end()),
             Error::QuotaExceeded { .. } => {
                 let next_week = zone.start_of(add_days(*week_of(zone.date(start)).end(), 1));
                 Some(next_plan().min(next_week))

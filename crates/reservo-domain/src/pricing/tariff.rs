@@ -71,9 +71,12 @@ impl Tariff<'_> {
 
     /// The same at a tier's own rate or, with `None`, at the usual one.
     pub(super) fn list_at(&self, rate: Option<&TierId>, size: Size) -> Money {
+        let interval = self.start.and_then(|start| Interval::new(start, start.plus(size.minutes)));
+        if let Some((time, sessions)) = interval.and_then(|time| Some((time, self.venue.sessions(self.room, time)?))) {
+            return sessions.price(time, self.day).times(size.quantity);
+        }
         let hourly_rate = rate.and_then(|tier| self.room.tier_rate(tier)).or(self.room.hourly_rate.as_ref());
         let hourly_rate = hourly_rate.map(|rate| rate.on(self.day));
-        let interval = self.start.and_then(|start| Interval::new(start, start.plus(size.minutes)));
         let runs = interval.map_or_else(|| vec![(size.minutes, Hundredths::HUNDRED)], |it| self.runs(it));
         let by_the_hour =
             |minutes: u32, band: Hundredths| Some(hourly_rate?.minor() * i128::from(minutes) * i128::from(band.0));
@@ -88,7 +91,8 @@ impl Tariff<'_> {
 
     /// The interval as runs of minutes, each with its percentage of the hourly rate.
     fn runs(&self, interval: Interval) -> Vec<(u32, Hundredths)> {
-        let mut banded: Vec<_> = (self.venue.rate_bands().iter())
+        let bands = self.room.rate_bands.as_deref().unwrap_or(self.venue.rate_bands());
+        let mut banded: Vec<_> = (bands.iter())
             .flat_map(|(hours, percent)| hours.within(self.venue.zone(), interval).into_iter().map(|it| (it, *percent)))
             .collect();
         banded.sort_unstable();

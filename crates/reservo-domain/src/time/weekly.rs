@@ -1,9 +1,12 @@
-//! Wall-clock hours that come back every week: opening hours and rate bands.
+//! Wall-clock hours that come back every week: opening hours, rate bands and sessions.
 
 use std::fmt;
 
+use jiff::SignedDuration;
+use jiff::civil::DateTime;
+
 use super::zone::DayPart;
-use super::{Interval, MINUTES_PER_DAY, Zone};
+use super::{Interval, MINUTES_PER_DAY, Zone, add_days};
 
 const DAYS: [&str; 7] = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
 
@@ -16,6 +19,11 @@ impl DailyHours {
 
     pub(crate) fn all_day() -> Self {
         Self(vec![(0, MINUTES_PER_DAY)])
+    }
+
+    /// Its start and end in minutes from midnight, if it is one range.
+    pub(crate) fn only_range(&self) -> Option<(u32, u32)> {
+        <[_; 1]>::try_from(&self.0[..]).ok().map(|[range]| range)
     }
 
     pub(crate) fn parse(text: &str) -> Option<Self> {
@@ -97,6 +105,20 @@ impl Weekly {
     /// The instants of a window at which the zone's clocks show one of these hours.
     pub(crate) fn within(&self, zone: &Zone, window: Interval) -> Vec<Interval> {
         Interval::merge(zone.day_parts(window).flat_map(|part| self.during(part)).collect())
+    }
+
+    /// Each range that overlaps the window, whole and by itself, even where it runs past midnight or touches the next.
+    pub(crate) fn each_range(&self, zone: &Zone, window: Interval) -> impl Iterator<Item = Interval> {
+        let last = zone.date(window.end());
+        let dates = add_days(zone.date(window.start()), -1).series(jiff::Span::new().days(1));
+        let ranges = dates.take_while(move |date| *date <= last).flat_map(move |date| {
+            let wall = move |minute: u32| DateTime::from(date).saturating_add(SignedDuration::from_mins(minute.into()));
+            let own = self.0[date.weekday().to_monday_zero_offset() as usize].0.iter();
+            own.filter_map(move |&(start, end)| {
+                Interval::new(zone.at_or_after(wall(start)), zone.at_or_after(wall(end)))
+            })
+        });
+        ranges.filter(move |range| range.overlaps(window))
     }
 
     /// The parts of a window that lie in these hours, with each day's kept apart even where they touch.

@@ -4,8 +4,10 @@ mod accounting;
 mod dated_price;
 mod extra;
 mod file;
+mod notice;
 mod opening;
 mod room;
+mod session;
 mod site;
 mod terms;
 mod tier;
@@ -22,7 +24,10 @@ pub use terms::{RefundStep, Terms};
 pub use accounting::{Accounting, DateOrder};
 pub use dated_price::DatedPrice;
 pub use extra::{Extra, Per};
+pub use notice::Notice;
 pub use room::{MAX_BOOKING_MINUTES, Package, Room};
+pub use session::Session;
+pub(crate) use session::{LONGEST_SESSION_MINUTES, SessionTimes};
 pub use site::Site;
 pub use tier::Tier;
 pub use unit::Unit;
@@ -136,7 +141,7 @@ impl Venue {
         &self.hours
     }
 
-    /// The hours in which hourly rates are taken at another percentage.
+    /// The hours in which hourly rates are taken at another percentage, in each room that has no bands of its own.
     pub fn rate_bands(&self) -> &[(Weekly, Hundredths)] {
         &self.rate_bands
     }

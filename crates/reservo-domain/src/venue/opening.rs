@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use jiff::civil::Date;
 
-use crate::{Interval, Room, Venue, Weekly};
+use crate::{Interval, Room, Tier, Venue, Weekly};
 
 impl Room {
     /// Whether it is open exactly when the venue is, so that one answer does for all such rooms.
@@ -36,6 +36,24 @@ impl Venue {
     /// When the room is open inside the window.
     pub(crate) fn open_within(&self, room: &Room, window: Interval) -> Vec<Interval> {
         self.open_during(self.hours_of(room), window, |date| self.is_closed_on(room, date))
+    }
+
+    /// When the room is open to this tier inside the window. Closed days hold for every tier.
+    pub(crate) fn open_to_tier(&self, tier: &Tier, room: &Room, window: Interval) -> Vec<Interval> {
+        let mut open = self.open_within(room, window);
+        if let Some(hours) = &tier.hours {
+            open = Interval::subtract(&open, &Interval::subtract(&[window], &hours.within(&self.zone, window)));
+        }
+        if let Some(extra) = tier.extra_hours.as_ref().filter(|_| room.hours.is_none()) {
+            open.extend(self.open_during(extra, window, |date| self.is_closed_on(room, date)));
+            open = Interval::merge(open);
+        }
+        open
+    }
+
+    /// Whether any tier's hours differ from the opening hours.
+    pub(crate) fn has_tier_hours(&self) -> bool {
+        self.tiers.iter().any(Tier::has_own_hours)
     }
 
     /// When the venue itself is open inside the window.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use jiff::civil::Date;
 
 use crate::time::MINUTES_PER_DAY;
-use crate::{DatedPrice, Hundredths, Money, RoomId, Site, TierId, Unit, Weekly, text};
+use crate::{DatedPrice, Hundredths, Money, Notice, RoomId, Session, Site, TierId, Unit, Weekly, text};
 
 /// No booking is longer than 31 days.
 pub const MAX_BOOKING_MINUTES: u32 = 31 * MINUTES_PER_DAY;
@@ -23,12 +23,16 @@ pub struct Room {
     pub site: Option<Arc<Site>>,
     /// How many people one of it holds.
     pub capacity: u32,
-    /// Its usual price for an hour. A room that has only packages has none.
+    /// Its usual price for an hour. A room that has only packages or sessions has none.
     pub hourly_rate: Option<DatedPrice>,
     /// Hourly rates by tier id, which get no discount on top.
     pub tier_rates: Vec<(TierId, DatedPrice)>,
     /// Fixed prices for longer stays.
     pub packages: Vec<Package>,
+    /// Its own rate bands, if the venue's do not apply here.
+    pub rate_bands: Option<Vec<(Weekly, Hundredths)>>,
+    /// The fixed times for which it is let. If it has any, it has no rates or packages.
+    pub sessions: Vec<Session>,
     /// How many included minutes one minute here uses.
     pub included_weight: Hundredths,
     /// How many minutes of the weekly quota one minute here uses.
@@ -44,7 +48,7 @@ pub struct Room {
     /// How long a booking may be at most.
     pub max_minutes: u32,
     /// How long before its start a booking must be made.
-    pub notice_minutes: Option<u32>,
+    pub notice: Option<Notice>,
     /// How long it is kept free after each booking.
     pub buffer_minutes: u32,
     /// The ids of the tiers that may book it, if not all may.

@@ -128,7 +128,12 @@ fn why_none(venue: &Venue, site: Option<&Site>, found: &Found) -> String {
         Some(obstacle) => format!("There is free time, but it cannot be booked. {obstacle}"),
         None => {
             let hours = site.and_then(|site| site.hours.as_ref()).unwrap_or(venue.hours());
-            format!("No fitting room is open and free for so long. Try other days or hours. Open: {hours}.")
+            let tier = found.tier.as_ref().and_then(|id| venue.tier_by_id(id));
+            let own = tier.and_then(|tier| Some(format!(" The tier {} books {}.", tier.id, tier.hours_in_words()?)));
+            format!(
+                "No fitting room is open and free for so long. Try other days or hours. Open: {hours}.{}",
+                own.unwrap_or_default()
+            )
         }
     }
 }

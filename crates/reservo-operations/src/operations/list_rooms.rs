@@ -1,4 +1,4 @@
-use reservo_domain::{Page, Result};
+use reservo_domain::{Page, Result, Tier};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -30,6 +30,8 @@ pub(super) struct Output {
     #[serde(flatten)]
     now: NowView,
     hours: String,
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    tier_hours: Vec<TierHoursView>,
     slot_minutes: u32,
     prices_include_tax: bool,
     /// The caller. The front desk is no member.
@@ -52,6 +54,13 @@ struct ExtraView {
     per: &'static str,
 }
 
+/// A tier that does not book in just the opening hours.
+#[derive(Serialize, JsonSchema)]
+struct TierHoursView {
+    tier: String,
+    books: String,
+}
+
 pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
     let venue = desk.venue();
     let today = venue.zone().date(desk.now());
@@ -61,6 +70,7 @@ pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
         desk.fitting_rooms(venue.rooms_among(input.site.as_deref(), None)?, input.attendees, &input.amenities)?;
     let page = Page::of(rooms, |room| room.id.to_string(), input.cursor.as_deref(), input.limit, 40)?;
     let page = Written::new(page, |room| RoomView::new(venue, room, today));
+    let tier_hours = |tier: &Tier| Some(TierHoursView { books: tier.hours_in_words()?, tier: tier.id.to_string() });
     let extras = venue.extras().iter();
     Ok(Output {
         venue: venue.name().to_owned(),
@@ -68,6 +78,7 @@ pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
         currency: venue.currency().code(),
         now: NowView::new(desk),
         hours: venue.hours().to_string(),
+        tier_hours: venue.tiers().iter().filter_map(tier_hours).collect(),
         slot_minutes: venue.slot_minutes(),
         prices_include_tax: venue.tax().is_included,
         you: desk.actor().member().map(|member| MemberView::new(desk, member)),

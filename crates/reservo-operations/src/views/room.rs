@@ -1,5 +1,5 @@
 use reservo_domain::jiff::civil::Date;
-use reservo_domain::{Amount, DatedPrice, Hundredths, Room, TierId, Venue};
+use reservo_domain::{Amount, DatedPrice, Hundredths, Notice, Room, Session, TierId, Venue, Weekly};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -16,7 +16,7 @@ pub(crate) struct RoomView {
     #[serde(skip_serializing_if = "Option::is_none")]
     site: Option<String>,
     capacity: u32,
-    /// Left out if the room is let by package only.
+    /// Left out if the room is let by package or session only.
     #[serde(skip_serializing_if = "Option::is_none")]
     hourly_rate: Option<Text<Amount>>,
     #[serde(skip_serializing_if = "Vec::is_empty", default)]
@@ -33,6 +33,12 @@ pub(crate) struct RoomView {
     packages: Vec<PackageView>,
     #[serde(skip_serializing_if = "Vec::is_empty", default)]
     tier_rates: Vec<TierRateView>,
+    /// In place of the venue's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rate_bands: Option<Vec<BandView>>,
+    /// It is let only for these times, one or several in a row.
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    sessions: Vec<SessionView>,
     #[serde(skip_serializing_if = "Option::is_none")]
     tiers: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -49,6 +55,8 @@ pub(crate) struct RoomView {
     max_minutes: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     notice_minutes: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice_working_days: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     buffer_minutes: Option<u32>,
 }
@@ -68,6 +76,21 @@ struct TierRateView {
     hourly_rate_ahead: Vec<AheadView>,
 }
 
+#[derive(Serialize, JsonSchema)]
+struct BandView {
+    hours: String,
+    /// Of the hourly rate.
+    percent: f64,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct SessionView {
+    name: String,
+    hours: String,
+    #[serde(flatten)]
+    price: DatedPriceView,
+}
+
 impl RoomView {
     /// Limits that are the defaults are left out.
     pub(crate) fn new(venue: &Venue, room: &Room, today: Date) -> Self {
@@ -78,6 +101,18 @@ impl RoomView {
             tier: tier.to_string(),
             hourly_rate: amount(rate),
             hourly_rate_ahead: ahead(rate),
+        };
+        let band =
+            |(hours, share): &(Weekly, Hundredths)| BandView { hours: hours.to_string(), percent: percent(*share) };
+        let session = |it: &Session| SessionView {
+            name: it.name.clone(),
+            hours: it.hours.to_string(),
+            price: DatedPriceView::new(venue, &it.price, today),
+        };
+        let (notice_minutes, notice_working_days) = match room.notice {
+            Some(Notice::Minutes(minutes)) => (Some(minutes), None),
+            Some(Notice::WorkingDays(days)) => (None, Some(days)),
+            None => (None, None),
         };
         Self {
             id: room.id.to_string(),
@@ -97,13 +132,16 @@ impl RoomView {
                 .map(|it| PackageView { minutes: it.minutes, price: DatedPriceView::new(venue, &it.price, today) })
                 .collect(),
             tier_rates: room.tier_rates.iter().map(tier_rate).collect(),
+            rate_bands: room.rate_bands.as_ref().map(|bands| bands.iter().map(band).collect()),
+            sessions: room.sessions.iter().map(session).collect(),
             tiers: room.tiers.as_ref().map(|tiers| tiers.iter().map(ToString::to_string).collect()),
             hours: room.hours.as_ref().map(ToString::to_string),
             closed: next_closures(&room.closed, today),
             quota_weight: (room.quota_weight != Hundredths(100)).then(|| percent(room.quota_weight)),
             min_minutes: unless(room.min_minutes, venue.slot_minutes()),
             max_minutes: unless(room.max_minutes, reservo_domain::MAX_BOOKING_MINUTES),
-            notice_minutes: room.notice_minutes,
+            notice_minutes,
+            notice_working_days,
             buffer_minutes: unless(room.buffer_minutes, 0),
         }
     }

@@ -56,6 +56,7 @@ fn tier_facts(desk: &Desk, tier: &Tier) -> Vec<String> {
     if let Some(fee) = &tier.monthly_fee {
         facts.insert(0, format!("Each month costs {}.", prices::in_words(desk, fee)));
     }
+    facts.extend(tier.hours_in_words().map(|words| format!("Books {words}.")));
     let limit = tier.max_minutes_per_week.map(Hundredths::hours);
     facts.extend(limit.map(|hours| format!("At most {hours} hours in a week from Monday to Sunday.")));
     facts.push(format!(

@@ -5,6 +5,7 @@ mod diff;
 mod node;
 mod prices;
 mod rooms;
+mod sessions;
 mod sites;
 
 use std::ops::RangeInclusive;
@@ -143,15 +144,21 @@ fn weekly_hours(node: &Node) -> Result<Weekly> {
     Ok(Weekly(week.map(Option::unwrap_or_default)))
 }
 
+/// These hours on the table's `days`, or on every day if it names none.
+fn on_days(fields: &Fields, hours: &DailyHours) -> Result<Weekly> {
+    let mut week = Weekly::default();
+    for day in fields.optional("days", |node| days(node, &node.scalar()))?.unwrap_or_else(|| (0..7).collect()) {
+        week.0[day] = hours.clone();
+    }
+    Ok(week)
+}
+
 fn rate_bands(node: &Node) -> Result<Vec<(Weekly, Hundredths)>> {
     let mut earlier: Vec<Weekly> = Vec::new();
     node.each(50, |band| {
         let fields = band.fields(&["days", "hours", "percent"])?;
         let hours = fields.optional("hours", daily_hours)?.unwrap_or_else(DailyHours::all_day);
-        let mut week = Weekly::default();
-        for day in fields.optional("days", |node| days(node, &node.scalar()))?.unwrap_or_else(|| (0..7).collect()) {
-            week.0[day] = hours.clone();
-        }
+        let week = on_days(&fields, &hours)?;
         if let Some(other) = earlier.iter().find(|other| other.overlaps(&week)) {
             return Err(band.mistake(format!("may not overlap, but {week} overlaps {other}")));
         }
@@ -196,6 +203,8 @@ fn tiers(top: &Fields, currency: Currency) -> Result<Vec<Tier>> {
         max_upcoming: 1000,
         included_minutes: 0,
         monthly_fee: None,
+        hours: None,
+        extra_hours: None,
         policy: terms.to_string(),
         terms,
     };
@@ -207,6 +216,8 @@ fn tiers(top: &Fields, currency: Currency) -> Result<Vec<Tier>> {
             "max_upcoming",
             "included_hours",
             "monthly_fee",
+            "hours",
+            "extra_hours",
             "refunds",
         ];
         let fields = node.fields(&keys)?;
@@ -224,6 +235,8 @@ fn tiers(top: &Fields, currency: Currency) -> Result<Vec<Tier>> {
             monthly_fee: fields
                 .optional("monthly_fee", |node| dated_price(node, currency))?
                 .filter(|fee| !fee.is_always_zero()),
+            hours: fields.optional("hours", weekly_hours)?,
+            extra_hours: fields.optional("extra_hours", weekly_hours)?,
             policy: terms.to_string(),
             terms,
         })

@@ -3,18 +3,19 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::node::{Node, Result};
+use super::node::{Fields, Node, Result};
 use super::prices::dated_price;
+use super::sessions::sessions;
 use super::sites::site_of_room;
-use super::{closed_days, weekly_hours};
+use super::{closed_days, rate_bands, weekly_hours};
 use crate::MAX_BOOKING_MINUTES;
 use crate::time::MINUTES_PER_DAY;
-use crate::{Currency, DatedPrice, Hundredths, Package, Room, RoomId, Site, TierId, Unit, text};
+use crate::{Currency, DatedPrice, Hundredths, Notice, Package, Room, RoomId, Site, TierId, Unit, text};
 
 const MAX_ROOMS: usize = 2000;
 const MAX_UNITS: u32 = 10_000;
 const MAX_COUNT: u32 = 1000;
-const ROOM_KEYS: [&str; 22] = [
+const ROOM_KEYS: [&str; 25] = [
     "name",
     "description",
     "site",
@@ -22,6 +23,8 @@ const ROOM_KEYS: [&str; 22] = [
     "hourly_rate",
     "tier_rates",
     "packages",
+    "rate_bands",
+    "sessions",
     "included_weight",
     "quota_weight",
     "free_uses",
@@ -30,6 +33,7 @@ const ROOM_KEYS: [&str; 22] = [
     "min_minutes",
     "max_minutes",
     "notice_minutes",
+    "notice_working_days",
     "buffer_minutes",
     "tiers",
     "hours",
@@ -88,6 +92,7 @@ fn room(id: &str, node: &Node, setting: &Setting) -> Result<Room> {
 
     let packages = fields.optional("packages", |node| node.each(20, |it| package(it, setting.currency)))?;
     let packages = packages.unwrap_or_default();
+    let sessions = sessions(&fields, setting)?;
     let hourly_rate = fields.optional("hourly_rate", |node| dated_price(node, setting.currency))?;
     let min_minutes = whole("min_minutes", 1..=MAX_BOOKING_MINUTES)?.unwrap_or(setting.slot_minutes);
     let shortest = min_minutes.next_multiple_of(setting.slot_minutes);
@@ -104,10 +109,12 @@ fn room(id: &str, node: &Node, setting: &Setting) -> Result<Room> {
         site: fields.optional("site", |node| site_of_room(node, setting.sites))?,
         capacity: fields.required("capacity")?.whole(1..=100_000)?,
         // A default rate of zero would undercut every package.
-        hourly_rate: hourly_rate.or(packages.is_empty().then(DatedPrice::default)),
+        hourly_rate: hourly_rate.or((packages.is_empty() && sessions.is_empty()).then(DatedPrice::default)),
         tier_rates: (fields.optional("tier_rates", |node| node.named_entries(100)?.iter().map(tier_rate).collect())?)
             .unwrap_or_default(),
         packages,
+        rate_bands: fields.optional("rate_bands", rate_bands)?,
+        sessions,
         included_weight: fields.optional("included_weight", |node| node.hundredths(100))?.unwrap_or(Hundredths(100)),
         quota_weight: fields.optional("quota_weight", |node| node.hundredths(100))?.unwrap_or(Hundredths(100)),
         free_uses: (fields.optional("free_uses", |node| node.named_entries(100)?.iter().map(free_uses).collect())?)
@@ -116,7 +123,7 @@ fn room(id: &str, node: &Node, setting: &Setting) -> Result<Room> {
         amenities: fields.optional("amenities", |node| node.each(50, |it| it.text(64)))?.unwrap_or_default(),
         min_minutes,
         max_minutes: whole("max_minutes", shortest..=MAX_BOOKING_MINUTES)?.unwrap_or(MAX_BOOKING_MINUTES),
-        notice_minutes: whole("notice_minutes", 0..=366 * MINUTES_PER_DAY)?.filter(|minutes| *minutes > 0),
+        notice: notice(&fields)?,
         buffer_minutes,
         tiers: fields.optional("tiers", |node| node.each(100, |it| tier_id(it, &it.scalar())))?,
         hours: fields.optional("hours", weekly_hours)?,
@@ -128,6 +135,16 @@ fn room(id: &str, node: &Node, setting: &Setting) -> Result<Room> {
         unit_names: unit_names.unwrap_or_default(),
         units: (1..=count.unwrap_or(1)).map(unit).collect(),
     })
+}
+
+fn notice(fields: &Fields) -> Result<Option<Notice>> {
+    let amount = |key, max| Ok(fields.optional(key, |node| node.whole(0..=max))?.filter(|amount| *amount > 0));
+    match (amount("notice_minutes", 366 * MINUTES_PER_DAY)?, amount("notice_working_days", 250)?) {
+        (Some(_), Some(_)) => {
+            Err(fields.required("notice_working_days")?.mistake("cannot go with `notice_minutes`. Remove one"))
+        }
+        (minutes, days) => Ok(minutes.map(Notice::Minutes).or(days.map(Notice::WorkingDays))),
+    }
 }
 
 fn unit_names(node: &Node, count: Option<u32>) -> Result<Vec<String>> {

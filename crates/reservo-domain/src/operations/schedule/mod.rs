@@ -1,5 +1,10 @@
+//! When rooms are open, free and busy.
+
+mod free;
+
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use self::free::with_whole_sessions;
 use super::Desk;
 use crate::planning::{Timetable, ever_shorter, first_that_fits};
 use crate::{Booking, BookingId, Interval, Kind, MemberId, Moment, Result, Room, Venue};
@@ -26,7 +31,7 @@ type Holders = Vec<(Mark, BookingId)>;
 pub struct RoomSchedule<'a> {
     /// The room that it is about.
     pub room: &'a Room,
-    /// When it is open.
+    /// When it is open. A member gets the hours of their tier.
     pub open: Vec<Interval>,
     /// When it could still be booked, buffers counted, with how many of it are free then.
     pub free: Vec<(Interval, u32)>,
@@ -82,7 +87,8 @@ impl Desk<'_> {
     /// When these rooms are open, free and busy.
     pub fn schedule<'r>(&self, rooms: &[&'r Room], window: Interval) -> Result<Vec<RoomSchedule<'r>>> {
         self.refuse_visitors()?;
-        self.draw_up(&Timetable::read(&self.scene(), rooms.iter().copied(), window)?, rooms, window, None, usize::MAX)
+        let timetable = Timetable::read(&self.scene(), rooms.iter().copied(), with_whole_sessions(rooms, window))?;
+        self.draw_up(&timetable, rooms, window, None, usize::MAX)
     }
 
     /// The same for the first few of these rooms, at a cost that does not grow with them or their bookings.
@@ -107,7 +113,7 @@ impl Desk<'_> {
         let tries = tries.chain(ever_shorter(left).map(|span| (&rooms[..rooms.len().min(1)], span)));
         let scene = self.scene().reading_at_most(PART_CLAIMS);
         first_that_fits(tries.map(|(rooms, span)| {
-            let timetable = Timetable::read(&scene, rooms.iter().copied(), span)?;
+            let timetable = Timetable::read(&scene, rooms.iter().copied(), with_whole_sessions(rooms, span))?;
             let mut parts = self.draw_up(&timetable, rooms, span, from, PART_BOOKINGS)?;
             for part in parts.iter_mut().filter(|part| span != left && part.rest.is_none()) {
                 part.end_at(self.venue, Mark { start: span.end(), unit: 0 });
@@ -142,8 +148,9 @@ impl Desk<'_> {
             listed.push((*room, holders));
         }
         let schedule = |((room, _), busy): (&(&'r Room, Holders), Vec<Busy>)| {
-            let open = self.venue.open_within(room, window);
-            let mut schedule = RoomSchedule { room, free: self.free(timetable, room, &open), open, busy, rest: None };
+            let open = self.open_to_caller(room, window);
+            let free = self.free(timetable, room, &open, window);
+            let mut schedule = RoomSchedule { room, free, open, busy, rest: None };
             rest.into_iter().for_each(|mark| schedule.end_at(self.venue, mark));
             schedule
         };
@@ -160,16 +167,6 @@ impl Desk<'_> {
             holders.iter().filter_map(|(mark, id)| Some(self.busy(room, *mark, bookings.get(id)?, &names))).collect()
         };
         Ok(rooms.iter().map(busy).collect())
-    }
-
-    fn free(&self, timetable: &Timetable, room: &Room, open: &[Interval]) -> Vec<(Interval, u32)> {
-        let on_grid = |free: Interval| {
-            Interval::new(self.venue.slot_from(free.start()).max(self.current_slot()), self.venue.slot_at(free.end()))
-        };
-        let pieces =
-            Interval::coverage(timetable.free_by_unit(&room.units, open).into_iter().flatten().filter_map(on_grid));
-        let whole_rooms = |(piece, units): (Interval, u32)| (piece, units / room.units_needed(1) as u32);
-        pieces.into_iter().map(whole_rooms).filter(|(_, rooms)| *rooms > 0).collect()
     }
 
     fn shows_names(&self) -> bool {
