@@ -60,6 +60,6 @@ pub use pricing::{Agreement, Draw, Fund, ListPrice, Pack, PaidExtra, Price, SetP
 pub use text::{MAX_TEXT_CHARS, one_line};
 pub use time::{Interval, LocalTime, Moment, Month, Rule, TimeProblem, Weekly, Zone, ZoneRules};
 pub use venue::{
-    Accounting, DateOrder, Extra, MAX_BOOKING_MINUTES, Package, Per, RefundStep, Room, Terms, Tier, Unit, Venue,
-    VenueError,
+    Accounting, DateOrder, DatedPrice, Extra, MAX_BOOKING_MINUTES, Notice, Package, Per, RefundStep, Room, Session,
+    Site, Terms, Tier, Unit, Venue, VenueError,
 };

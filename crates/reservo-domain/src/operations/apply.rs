@@ -144,7 +144,7 @@ impl Desk<'_> {
 
     fn survey(&self, new: &Venue, booking: Booking, conflicts: Conflicts, survey: &mut Survey) {
         let room = new.room_by_id(&booking.room);
-        let units = room.and_then(|room| units_in(room, &booking));
+        let units = room.and_then(|room| units_in(room, self.venue.room_by_id(&booking.room), &booking));
         let is_withdrawn = room.is_some_and(|room| self.is_withdrawn(new, room, &booking));
         if conflicts == Conflicts::Cancel && (is_withdrawn || units.is_none()) {
             return survey.conflicts.push(booking);
@@ -169,7 +169,7 @@ impl Desk<'_> {
         } else {
             warn(new, room, &booking, &mut survey.warnings);
         }
-        if booking.free_exit == Some(FreeExit::Withdrawn) && new.is_open(room, booking.interval) {
+        if booking.free_exit == Some(FreeExit::Withdrawn) && is_open_for(new, room, &booking) {
             survey.reopened.push(booking.clone());
         }
         if units != booking.units {
@@ -181,10 +181,16 @@ impl Desk<'_> {
     /// outside the hours already, and that stands unless its whole day is now closed.
     fn is_withdrawn(&self, new: &Venue, room: &Room, booking: &Booking) -> bool {
         let rest = booking.interval.intersect(Interval::since(self.now)).filter(|_| booking.kind == Kind::Booking);
-        let Some(rest) = rest.filter(|rest| !new.is_open(room, *rest)) else { return false };
-        let was_open = self.venue.room_by_id(&booking.room).map(|old| self.venue.open_within(old, rest));
-        let is_newly_closed = |date| new.is_closed_on(date) && !self.venue.is_closed_on(date);
-        !Interval::subtract(&was_open.unwrap_or_default(), &new.open_within(room, rest)).is_empty()
+        let Some(rest) = rest else { return false };
+        let open = open_for(new, room, booking, rest);
+        if open == [rest] {
+            return false;
+        }
+        let old = self.venue.room_by_id(&booking.room);
+        let was_open = old.map(|old| open_for(self.venue, old, booking, rest));
+        let was_closed = |date| old.is_some_and(|old| self.venue.is_closed_on(old, date));
+        let is_newly_closed = |date| new.is_closed_on(room, date) && !was_closed(date);
+        !Interval::subtract(&was_open.unwrap_or_default(), &open).is_empty()
             || new.zone().day_parts(rest).any(|part| is_newly_closed(part.date))
     }
 
@@ -239,7 +245,7 @@ impl Desk<'_> {
     }
 
     fn free_to_cancel(&self, journal: &mut Journal, booking: Booking) -> Result<()> {
-        let open = self.venue.open_within(self.venue.room(&booking.room)?, booking.interval);
+        let open = open_for(self.venue, self.venue.room(&booking.room)?, &booking, booking.interval);
         let can_begin = !booking.has_begun(self.now) && open.iter().any(|it| it.contains(booking.interval.start()));
         let free_exit = Some(if can_begin { FreeExit::Disturbed } else { FreeExit::Withdrawn });
         let note = Some("terms: free to cancel, as the venue has closed this time".into());
@@ -248,16 +254,29 @@ impl Desk<'_> {
     }
 }
 
+/// When the room is open inside the window, to the tier that the booking is under.
+fn open_for(venue: &Venue, room: &Room, booking: &Booking, window: Interval) -> Vec<Interval> {
+    match venue.tier_by_id(&booking.agreement.tier) {
+        Some(tier) => venue.open_to_tier(tier, room, window),
+        None => venue.open_within(room, window),
+    }
+}
+
+fn is_open_for(venue: &Venue, room: &Room, booking: &Booking) -> bool {
+    open_for(venue, room, booking, booking.interval) == [booking.interval]
+}
+
 /// What the booking occupies in the room as it will be, or `None` if that no longer exists.
-fn units_in(room: &Room, booking: &Booking) -> Option<Vec<Unit>> {
+fn units_in(room: &Room, old: Option<&Room>, booking: &Booking) -> Option<Vec<Unit>> {
     let mut all: Vec<Unit> = room.units.iter().map(|(unit, _)| unit.clone()).collect();
     all.sort_unstable();
     let was_joined = booking.units.iter().any(|unit| unit.room != room.id);
+    let blocks_one_unit = old.is_some_and(|old| old.unit_blocked_by(booking).is_some());
     match booking.kind {
-        Kind::Block => Some(all),
+        Kind::Block if !blocks_one_unit => Some(all),
         Kind::Booking if !room.joins.is_empty() => (booking.quantity == 1).then_some(all),
         Kind::Booking if was_joined => Some(all.into_iter().take(1).collect()),
-        Kind::Booking => {
+        Kind::Booking | Kind::Block => {
             booking.units.iter().all(|unit| all.binary_search(unit).is_ok()).then(|| booking.units.clone())
         }
     }
@@ -265,7 +284,7 @@ fn units_in(room: &Room, booking: &Booking) -> Option<Vec<Unit>> {
 
 fn warn(venue: &Venue, room: &Room, booking: &Booking, warnings: &mut Findings) {
     let problems = [
-        ("are outside the opening hours", !venue.is_open(room, booking.interval)),
+        ("are outside the opening hours", !is_open_for(venue, room, booking)),
         ("have more attendees than their room holds", booking.attendees > Some(room.capacity * booking.quantity)),
         ("have an extra that is not offered", booking.extras.iter().any(|id| venue.extra(id).is_none())),
     ];

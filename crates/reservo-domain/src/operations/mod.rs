@@ -33,7 +33,7 @@ use std::rc::Rc;
 
 pub use account::{Account, CompanyAccount, CompanyShare, PackBalance};
 pub use apply::{Applied, Conflicts};
-pub use block::BlockRequest;
+pub use block::{BlockRequest, BlockTarget};
 pub use book::{Booked, BookingRequest, SeriesOutcome};
 pub use calendar::Calendar;
 pub use cancel::{CancelRequest, Cancelled};

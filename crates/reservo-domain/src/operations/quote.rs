@@ -73,18 +73,25 @@ impl<'a> Desk<'a> {
             if minutes > MAX_BOOKING_MINUTES {
                 return Err(Error::TooLong { minutes, max_minutes: resolved.room.max_minutes });
             }
+            if !resolved.room.sessions.is_empty() {
+                return Err(Error::argument(
+                    "start",
+                    format!("is required, as {} is let by sessions", resolved.room.name),
+                ));
+            }
             let tariff = Tariff {
                 venue: self.venue,
                 room: resolved.room,
                 tier: tier_at(self.now),
                 start: None,
+                day: self.local(self.now).date(),
                 size: Size { minutes, quantity: resolved.quantity },
                 attendees: resolved.attendees,
                 extras: &resolved.extras,
             };
             let priced =
                 request.price.map_or_else(|| tariff.afresh(0), |total| tariff.set_to(total, self.venue.tax()))?;
-            return Ok(quote(tier_at(self.now), priced.price));
+            return Ok(quote(tier_at(self.now), Price { deposit: resolved.room.deposit, ..priced.price }));
         }
 
         let draft = resolved.draft(period.interval(self.venue.zone())?);

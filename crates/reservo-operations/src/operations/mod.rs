@@ -20,7 +20,7 @@ mod save_company;
 mod save_member;
 mod set_venue;
 
-use reservo_domain::{Desk, Result, Room, Venue};
+use reservo_domain::{Desk, Result, Room};
 use serde::Serialize;
 
 use crate::views::RoomView;
@@ -53,8 +53,8 @@ pub fn offer_all(face: &mut impl Face) {
 }
 
 /// A room as `list_rooms` shows it.
-pub fn describe_room(venue: &Venue, room: &Room) -> impl Serialize + use<> {
-    RoomView::new(venue, room)
+pub fn describe_room(desk: &Desk, room: &Room) -> impl Serialize + use<> {
+    RoomView::new(desk.venue(), room, desk.venue().zone().date(desk.now()))
 }
 
 /// A booking as `get_booking` shows it.

@@ -101,6 +101,15 @@ impl Sharing<'_> {
         let venue = self.scene.venue;
         let room = venue.room_by_id(&booking.room)?;
         let start = Some(booking.interval.start());
-        Some(Tariff { venue, room, tier, start, size: booking.agreement.paid, attendees: None, extras: &[] })
+        Some(Tariff {
+            venue,
+            room,
+            tier,
+            start,
+            day: booking.local_start().date(),
+            size: booking.agreement.paid,
+            attendees: None,
+            extras: &[],
+        })
     }
 }
