@@ -68,3 +68,38 @@ fn a_clock_that_once_ran_ahead_bills_no_fee_twice() {
         assert_eq!(site.iris().month("06"), json!(["300.00", 540]), "at {now}");
     }
 }
+
+#[test]
+fn a_rise_spares_the_month_that_has_begun_unless_it_is_dated_there() {
+    let site = Plan { plus: "monthly_fee = 300", ..Plan::default() }.site();
+    site.at("06-20 09:00");
+    let fees_with = |plus| {
+        let warnings = site.apply(&Plan { plus, ..Plan::default() }.toml()).unwrap().warnings;
+        (warnings.concat(), json!([site.iris().month("06")[0], site.iris().month("07")[0]]))
+    };
+    let (warning, fees) = fees_with("monthly_fee = 360");
+    assert_eq!(fees, json!(["300.00", "360.00"]));
+    assert_has(warning, "monthly_fee = { before = 300.00, 2027-06-01 = 360.00 }");
+    assert_eq!(
+        fees_with("monthly_fee = { before = 300.00, 2027-06-01 = 360.00 }"),
+        (String::new(), json!(["360.00", "360.00"]))
+    );
+    assert_eq!(fees_with("monthly_fee = 30").1, json!(["30.00", "30.00"]));
+
+    fees_with("monthly_fee = 400");
+    site.at("08-02 09:00");
+    assert_eq!(json!([site.iris().month("06")[0], site.iris().month("07")[0]]), json!(["300.00", "400.00"]));
+}
+
+#[test]
+fn a_tier_and_a_currency_stay_while_something_is_owed_in_them() {
+    let plan = Plan { tables: "[tiers.key]\nmonthly_fee = 50", ..Plan::default() };
+    let site = plan.site();
+    site.desk().save(OMAR, json!({ "tier": "key" }));
+    site.at("05-10 09:00");
+    site.desk().save(OMAR, json!({ "tier": "flex" }));
+    assert_has(site.apply(&Plan::default().toml()).unwrap_err(), "its fee is owed by: omar@");
+    site.at("06-01 09:00");
+    assert_has(site.apply(&plan.toml().replace("EUR", "JPY")).unwrap_err(), "Monthly fee: key");
+    site.apply(&Plan::default().toml()).unwrap();
+}

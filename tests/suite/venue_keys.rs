@@ -132,7 +132,7 @@ fn a_near_key_is_suggested() {
         ("room", "Hourly-Rate", "hourly_rate"),
         ("room", "amenity", "amenities"),
         ("room", "package", "packages"),
-        ("room", "rate", "hourly_rate"),
+        ("room", "hourly", "hourly_rate"),
         ("room", "buffer", "buffer_minutes"),
         ("room", "opening_hours", "hours"),
         ("tier", "discount", "discount_percent"),

@@ -18,7 +18,8 @@ CREATE TABLE books (
 
 CREATE TABLE closings (
     before_month BIGINT NOT NULL PRIMARY KEY,
-    allowances TEXT COLLATE "C" NOT NULL
+    allowances TEXT COLLATE "C" NOT NULL,
+    fees TEXT COLLATE "C" NOT NULL
 );
 
 CREATE TABLE members (

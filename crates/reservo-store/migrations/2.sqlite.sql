@@ -18,7 +18,8 @@ CREATE TABLE books (
 
 CREATE TABLE closings (
     before_month INTEGER NOT NULL PRIMARY KEY,
-    allowances TEXT NOT NULL -- JSON: [[tier, minutes, whether shared by days], …]
+    allowances TEXT NOT NULL, -- JSON: [[tier, minutes, whether shared by days], …]
+    fees TEXT NOT NULL -- JSON: [[tier, its highest fee in the month that began], …]
 ) STRICT;
 
 CREATE TABLE members (

@@ -32,7 +32,7 @@ pub(crate) static ALL: [&Table; 15] = [
 ];
 
 pub(crate) static BOOKS: Table = Table::new("books", "open_month, zone_release, zone_digest, companies, packs");
-pub(crate) static CLOSINGS: Table = Table::new("closings", "before_month, allowances");
+pub(crate) static CLOSINGS: Table = Table::new("closings", "before_month, allowances, fees");
 pub(crate) static MEMBERS: Table =
     Table::new("members", "id, email, name, role, joined, search_key, calendar_id, calendar_secret");
 pub(crate) static PLANS: Table = Table::new("plans", "member, since, tier, company, active");

@@ -41,8 +41,9 @@ static PUT_SERIES: LazyLock<String> = LazyLock::new(|| {
         SERIES.insert()
     )
 });
-static PUT_CLOSING: LazyLock<String> =
-    LazyLock::new(|| format!("{} ON CONFLICT (before_month) DO UPDATE SET allowances = $2", CLOSINGS.insert()));
+static PUT_CLOSING: LazyLock<String> = LazyLock::new(|| {
+    format!("{} ON CONFLICT (before_month) DO UPDATE SET (allowances, fees) = ($2, $3)", CLOSINGS.insert())
+});
 static PUT_RECEIPT: LazyLock<String> = LazyLock::new(|| {
     format!("{} ON CONFLICT (caller, request_id) DO UPDATE SET (digest, at, answer) = ($3, $4, $5)", RECEIPTS.insert())
 });

@@ -1,8 +1,9 @@
+use jiff::ToSpan;
 use jiff::civil::Date;
 
 use crate::people::Days;
 use crate::time::add_days;
-use crate::{LocalTime, Member, Moment, Month, TierId, Venue, Zone, ZoneRules};
+use crate::{LocalTime, Member, Moment, Money, Month, Tier, TierId, Venue, Zone, ZoneRules};
 
 /// No two zones are further apart than this. A month stays closed for a clock that shows it by so many days at most.
 ///
@@ -48,6 +49,8 @@ pub struct Closing {
     pub before: Month,
     /// The included minutes that each tier had. A tier without any is left out.
     pub allowances: Vec<TierHours>,
+    /// For each tier, the highest fee that was set for the month that began then.
+    pub fees: Vec<(TierId, Money)>,
 }
 
 /// The included minutes that one tier had.
@@ -64,7 +67,13 @@ pub struct TierHours {
 
 impl Closing {
     pub(crate) fn new(before: Month, venue: &Venue) -> Self {
-        Self { before, allowances: venue.tiers().iter().filter_map(|tier| TierHours::today(venue, &tier.id)).collect() }
+        let days = || before.first().series(1.day()).take_while(move |day| before.days().contains(day));
+        let highest_fee = |tier: &Tier| days().map(|day| tier.monthly_fee_on(day)).max().unwrap_or_default();
+        Self {
+            before,
+            allowances: venue.tiers().iter().filter_map(|tier| TierHours::today(venue, &tier.id)).collect(),
+            fees: venue.tiers().iter().map(|tier| (tier.id.clone(), highest_fee(tier))).collect(),
+        }
     }
 }
 

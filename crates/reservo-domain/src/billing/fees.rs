@@ -2,15 +2,20 @@
 
 use std::collections::HashMap;
 
-use super::{BillId, Covered, Entry, EntryKind, Payer};
+use jiff::civil::Date;
+
+use super::{BillId, Closing, Covered, Entry, EntryKind, Payer};
 use crate::people::{Day, Days};
-use crate::{Company, CompanyId, Member, Money, Month, Owed, Plan, Tier, Venue, text};
+use crate::time::add_days;
+use crate::{Company, CompanyId, Member, Money, Month, Owed, Plan, Tier, TierId, Venue, text};
 
 /// Works out members' fees for one month.
 pub(crate) struct Fees<'a> {
     venue: &'a Venue,
     month: Month,
     days: Days,
+    /// The fees that were set when the month began.
+    announced: Vec<(TierId, Money)>,
     /// Each company, by its key.
     companies: HashMap<String, &'a Company>,
 }
@@ -24,9 +29,19 @@ struct Run<'a> {
 }
 
 impl<'a> Fees<'a> {
-    pub(crate) fn new(venue: &'a Venue, month: Month, companies: &'a [Company]) -> Self {
+    /// `closing` is the one with which the month began, if there is any.
+    pub(crate) fn new(venue: &'a Venue, month: Month, closing: Option<Closing>, companies: &'a [Company]) -> Self {
         let companies = companies.iter().map(|company| (company.key(), company)).collect();
-        Self { venue, month, days: Days::new(venue.zone(), month), companies }
+        let announced = closing.map(|closing| closing.fees).unwrap_or_default();
+        Self { venue, month, days: Days::new(venue.zone(), month), announced, companies }
+    }
+
+    /// The tier's fee for a day of the month. A rise does not reach into a month that has begun, unless it is dated there.
+    pub(crate) fn on(&self, tier: &Tier, day: Date) -> Money {
+        let Some(fee) = &tier.monthly_fee else { return Money::ZERO };
+        let is_dated = fee.after(add_days(self.month.first(), -1)).first().is_some_and(|(from, _)| *from <= day);
+        let announced = self.announced.iter().find(|(id, _)| *id == tier.id).filter(|_| !is_dated);
+        announced.map_or(fee.on(day), |(_, most)| fee.on(day).min(*most))
     }
 
     /// One line for each run of days that costs something.
@@ -36,7 +51,7 @@ impl<'a> Fees<'a> {
         let mut fee_days = Money::ZERO;
         for run in self.runs(member) {
             let before = fee_days.share(1, self.days.count());
-            fee_days += run.days.iter().map(|day| run.tier.monthly_fee_on(day.date)).sum();
+            fee_days += run.days.iter().map(|day| self.on(run.tier, day.date)).sum();
             let price = fee_days.share(1, self.days.count()) - before;
             lines.extend(self.line(member, &run, price, lines.len() as u32));
         }

@@ -8,9 +8,10 @@ use jiff::civil::DateTime;
 use super::Desk;
 use super::journal::Journal;
 use crate::billing::Fees;
-use crate::time::YEARS;
+use crate::time::{YEARS, add_days};
 use crate::{
-    ChangeSet, CompanyFilter, Entry, EntryFilter, EntryKind, Ledger, MemberFilter, MemoryLedger, Month, Owner, Result,
+    ChangeSet, Closing, CompanyFilter, Entry, EntryFilter, EntryKind, Ledger, MemberFilter, MemoryLedger, Month, Owner,
+    Result,
 };
 
 /// A report may touch so many months, and no list has fees for more.
@@ -52,10 +53,17 @@ impl Desk<'_> {
             }
         };
         let mut lines = Vec::new();
-        for fees in months.map(|month| Fees::new(self.venue, month, &companies)) {
+        for month in months {
+            let fees = Fees::new(self.venue, month, self.closing_before(month)?, &companies);
             lines.extend(members.iter().flat_map(|member| fees.of(member)));
         }
         Ok(lines)
+    }
+
+    /// The closing with which the month began, unless it has not begun or nobody called in it.
+    pub(super) fn closing_before(&self, month: Month) -> Result<Option<Closing>> {
+        let closing = self.ledger().closing(add_days(month.first(), -1).into())?;
+        Ok(closing.filter(|closing| closing.before == month && month <= self.open_month))
     }
 
     /// Stores the fees of the months that have ended since this one was open.

@@ -1,11 +1,11 @@
 //! Entries, the books and closings.
 
 use reservo_domain::{
-    BillId, BookingId, Books, Closing, Counts, Covered, Entry, EntryKind, MemberId, Owed, Payer, Revenue, TierHours,
-    ZoneRules,
+    BillId, BookingId, Books, Closing, Counts, Covered, Entry, EntryKind, MemberId, Money, Owed, Payer, Revenue,
+    TierHours, ZoneRules,
 };
 
-use super::{json, local_time, member_ref, month_number, numbered_month, owner, to_json, word};
+use super::{json, local_time, member_ref, minor, month_number, numbered_month, owner, to_json, word};
 use crate::error::Result;
 use crate::sql::{Columns, Value, values};
 
@@ -119,14 +119,20 @@ pub(crate) fn books(mut row: Columns) -> Result<Books> {
     })
 }
 
-pub(crate) fn closing_values(closing: &Closing) -> [Value<'_>; 2] {
+pub(crate) fn closing_values(closing: &Closing) -> [Value<'_>; 3] {
     let allowances: Vec<_> = closing.allowances.iter().map(|it| (&*it.tier, it.minutes, it.is_by_days)).collect();
-    values![closing.before, to_json(&allowances)]
+    let fees: Vec<_> = closing.fees.iter().map(|(tier, fee)| (&**tier, minor(*fee))).collect();
+    values![closing.before, to_json(&allowances), to_json(&fees)]
 }
 
 pub(crate) fn closing(mut row: Columns) -> Result<Closing> {
     let before = row.next()?;
     let hours =
         |(tier, minutes, is_by_days): (String, _, _)| TierHours { tier: tier.as_str().into(), minutes, is_by_days };
-    Ok(Closing { before, allowances: json::<Vec<_>>(&mut row)?.into_iter().map(hours).collect() })
+    let fee = |(tier, fee): (String, _)| (tier.as_str().into(), Money::from_minor(fee));
+    Ok(Closing {
+        before,
+        allowances: json::<Vec<_>>(&mut row)?.into_iter().map(hours).collect(),
+        fees: json::<Vec<_>>(&mut row)?.into_iter().map(fee).collect(),
+    })
 }

@@ -1,14 +1,15 @@
 //! Replacing the venue without orphaning or double-booking anything, or billing for what it withdraws.
 
+mod accounts;
+
 use std::collections::BTreeMap;
 
 use super::journal::{Journal, Record};
-use super::sharing::Due;
 use super::{Desk, Repriced};
 use crate::planning::Timetable;
 use crate::{
-    Action, Booking, BookingFilter, Decision, Error, FreeExit, Holder, Interval, Kind, MemberFilter, Owner, Result,
-    Room, Staff, StatusFilter, Subject, Tier, Unit, Venue,
+    Action, Booking, Decision, Error, FreeExit, Holder, Interval, Kind, Result, Room, Staff, StatusFilter, Subject,
+    Unit, Venue,
 };
 
 /// What to do with the bookings whose time a new venue closes.
@@ -29,7 +30,7 @@ pub enum Conflicts {
 pub struct Applied {
     /// One line for each key that differs.
     pub differences: Vec<String>,
-    /// Bookings to come that the new rules would not allow. They stay as they are.
+    /// Bookings to come that the new rules would not allow. They stay as they are. Also each fee that only rises next month.
     pub warnings: Vec<String>,
     /// One line, with its holder, for each booking that was cancelled or kept as [`Conflicts`] said.
     pub conflicts: Vec<String>,
@@ -117,29 +118,11 @@ impl Desk<'_> {
         self.offer_larger_allowances(staff, new, &mut journal)?;
         let answer = Applied {
             differences: self.venue.differences(new),
-            warnings: survey.warnings.into_lines(),
+            warnings: survey.warnings.into_lines().into_iter().chain(self.deferred_fees(new)?).collect(),
             conflicts: named,
             repriced: std::mem::take(&mut journal.repriced),
         };
         journal.close(answer)
-    }
-
-    fn check_currency_and_tiers(&self, new: &Venue, obstacles: &mut Findings) -> Result<()> {
-        if new.currency() != self.venue.currency() {
-            for booking in self.ledger().bookings(&BookingFilter { limit: 1, ..BookingFilter::ALL })? {
-                let currency = self.venue.currency().code();
-                obstacles
-                    .note(format!("the currency must stay {currency} once there are bookings, such as"), booking.id);
-            }
-        }
-        if self.venue.tiers().iter().any(|tier| new.tier_by_id(&tier.id).is_none()) {
-            for member in self.ledger().members(&MemberFilter::ALL)? {
-                if let Some(plan) = member.plans.onward(self.now).find(|plan| new.tier_by_id(&plan.tier).is_none()) {
-                    obstacles.note(format!("the tier `{}` is removed, but has members", plan.tier), &member.email);
-                }
-            }
-        }
-        Ok(())
     }
 
     fn survey(&self, new: &Venue, booking: Booking, conflicts: Conflicts, survey: &mut Survey) {
@@ -222,26 +205,6 @@ impl Desk<'_> {
             }
         }
         Ok(())
-    }
-
-    /// More included hours or free uses are free to be shared in each open month.
-    fn offer_larger_allowances(&self, staff: Staff, new: &Venue, journal: &mut Journal) -> Result<()> {
-        let hours = |tier: &Tier| (tier.included_minutes, tier.monthly_fee.is_some());
-        let has_other_hours = |tier: &Tier| self.venue.tier_by_id(&tier.id).map(hours) != Some(hours(tier));
-        let has_other_uses =
-            |room: &Room| self.venue.room_by_id(&room.id).is_none_or(|old| old.free_uses != room.free_uses);
-        if new.tiers().iter().any(|tier| tier.included_minutes > 0 && has_other_hours(tier))
-            || new.rooms().iter().any(|room| !room.free_uses.is_empty() && has_other_uses(room))
-        {
-            let window = Interval::since(Interval::anywhere_on(&self.open_month.days()).start());
-            for booking in self.all_bookings(staff, window, StatusFilter::Confirmed) {
-                let booking = booking?;
-                let could_gain = booking.owes_for_its_room() || booking.used_minutes() > 0;
-                let member = booking.holder.member_id().filter(|_| could_gain).map(Owner::Member);
-                journal.unshared.extend(member.map(|member| Due::Month(member, booking.local_start().month())));
-            }
-        }
-        journal.share_minutes()
     }
 
     fn free_to_cancel(&self, journal: &mut Journal, booking: Booking) -> Result<()> {
