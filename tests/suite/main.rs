@@ -22,6 +22,7 @@ mod hosts;
 mod importing;
 #[cfg(target_os = "linux")]
 mod interrupted;
+mod invoices;
 mod kept_prices;
 mod ledgers;
 mod lifecycle;

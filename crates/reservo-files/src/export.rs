@@ -24,6 +24,14 @@ pub enum ExportError {
     /// The caller is not staff, or the ledger failed.
     #[error(transparent)]
     Refused(#[from] reservo_domain::Error),
+    /// A month's drafts have fewer parts than the one that was asked for.
+    #[error("there is no part {asked}. This month's last is {last}")]
+    NoSuchPart {
+        /// The part that was asked for.
+        asked: usize,
+        /// How many there are.
+        last: usize,
+    },
     /// The output failed.
     #[error("the output cannot be written")]
     Io(#[from] io::Error),
@@ -33,7 +41,11 @@ const ACTION: &str = "export";
 
 type Result = std::result::Result<(), ExportError>;
 
-fn table<W: Write>(format: Format, mut out: W, columns: &'static [&'static str]) -> io::Result<TableWriter<W>> {
+pub(crate) fn table<W: Write>(
+    format: Format,
+    mut out: W,
+    columns: &'static [&'static str],
+) -> io::Result<TableWriter<W>> {
     match format {
         Format::Csv => TableWriter::csv(out, columns),
         Format::ExcelCsv => out.write_all("\u{feff}".as_bytes()).and_then(|()| TableWriter::csv(out, columns)),

@@ -1,7 +1,8 @@
 //! Members, bookings and charges as files: tables as other systems and spreadsheets really save them, and iCalendar.
 //!
 //! Reading gives rows and a [`Report`], with the line of all that it says. [`import`] hands the rows to the domain, and
-//! [`export`] writes what it reads from there. Nothing here knows of a database.
+//! [`export`] writes what it reads from there. [`invoices`] writes a month for the accountant. Nothing here knows of a
+//! database.
 
 pub mod agenda;
 mod bookings;
@@ -9,6 +10,7 @@ mod calendar;
 mod contents;
 pub mod export;
 pub mod import;
+pub mod invoices;
 mod members;
 mod options;
 mod report;

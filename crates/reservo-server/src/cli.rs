@@ -103,9 +103,10 @@ pub(crate) enum Command {
   reservo-server import bookings report.csv --source mrbs --cancel-missing"
     )]
     Import(Import),
-    /// Write members, bookings or charges to stdout
+    /// Write members, bookings, charges or a month's draft invoices to stdout
     #[command(after_help = "Examples:
   reservo-server export charges --month 2027-03 > march.csv
+  reservo-server export invoices --month 2027-03 --format xero > drafts.csv
   reservo-server export bookings --format ics --from today > bookings.ics")]
     Export(Export),
     /// Write everything to one new file, even while servers run
@@ -311,7 +312,7 @@ pub(crate) struct Export {
     /// Up to this time, or the end of this day [default: the end]
     #[arg(long, value_name = "DATE")]
     pub to: Option<String>,
-    /// One whole month, such as 2027-03
+    /// One whole month, such as 2027-03. Invoices need it
     #[arg(long, conflicts_with_all = ["from", "to"])]
     pub month: Option<String>,
     /// Which bookings [default: confirmed, but all for ics, so that calendars learn of cancellations]
@@ -319,6 +320,9 @@ pub(crate) struct Export {
         ("confirmed", StatusFilter::Confirmed), ("cancelled", StatusFilter::Cancelled), ("all", StatusFilter::All),
     ]))]
     pub status: Option<StatusFilter>,
+    /// Which file to write, from 1, of a month that is more than Xero or QuickBooks takes at once [default: all in one]
+    #[arg(long, value_name = "NUMBER")]
+    pub part: Option<std::num::NonZeroUsize>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -326,6 +330,7 @@ pub(crate) enum Records {
     Members,
     Bookings,
     Charges,
+    Invoices,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -333,4 +338,6 @@ pub(crate) enum Format {
     Csv,
     Json,
     Ics,
+    Xero,
+    Quickbooks,
 }

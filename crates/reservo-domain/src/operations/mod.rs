@@ -13,6 +13,7 @@ mod companies;
 mod fees;
 mod grant;
 mod import;
+mod invoices;
 mod journal;
 mod listing;
 mod members;
@@ -45,6 +46,7 @@ pub use import::{
     Absent, BookingRow, Change, Extent, Fate, ImportOptions, Imported, Importer, Listing, MemberOutcome, Mention,
     Parts, Reason, RowDetails, RowHolder, RowOutcome, Store,
 };
+pub use invoices::{Invoice, Invoices, Recipient};
 pub use listing::{Details, ListRequest, Page};
 pub use once::Answer;
 pub use quote::{ChangeQuote, Quote};

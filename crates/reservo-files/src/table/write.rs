@@ -19,6 +19,11 @@ impl<'a> Cell<'a> {
     pub(crate) fn shown(value: impl ToString) -> Self {
         Self::Text(value.to_string().into())
     }
+
+    /// How long the text is in CSV, with its formula guards, for a program that counts in UTF-16.
+    pub(crate) fn length_of(text: &str) -> usize {
+        super::formula::guarded(text).encode_utf16().count()
+    }
 }
 
 pub(crate) enum TableWriter<W: Write> {

@@ -2,6 +2,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 
 use reservo_domain::{Desk, Interval, Moment, StatusFilter};
 use reservo_files::export;
+use reservo_files::invoices::{self, Program};
 use reservo_store::Access;
 
 use crate::cli::{Export, Format, Records};
@@ -9,32 +10,63 @@ use crate::progress::progress;
 use crate::settings::{Settings, Usage};
 
 pub(super) fn run(options: &Export, settings: &Settings) -> anyhow::Result<()> {
+    check(options)?;
+    let is_billing = matches!(options.what, Records::Charges | Records::Invoices);
+    let now = if is_billing { settings.settle()? } else { crate::settings::now() };
+    let notes = settings.at_desk_as_of(Access::Read, || now, |desk, _| write(desk, options))?;
+    notes.iter().for_each(crate::tell);
+    Ok(())
+}
+
+fn check(options: &Export) -> Result<(), Usage> {
     if options.what != Records::Bookings && (options.format == Format::Ics || options.status.is_some()) {
-        return Err(Usage("--format ics and --status are only for bookings".into()).into());
+        return Err(Usage("--format ics and --status are only for bookings".into()));
     }
-    let now = if options.what == Records::Charges { settings.settle()? } else { crate::settings::now() };
-    settings.at_desk_as_of(
-        Access::Read,
-        || now,
-        |desk, _| {
-            let (window, out) = (window(desk, options)?, BufWriter::with_capacity(1 << 16, Counted::new()));
-            let format = match options.format {
-                Format::Json => export::Format::Json,
-                _ if stdout_is_new_file() => export::Format::ExcelCsv,
-                _ => export::Format::Csv,
-            };
-            Ok(match (options.what, options.format) {
-                (Records::Members, _) => export::members(desk, format, out),
-                (Records::Charges, _) => export::charges(desk, window, format, out),
-                (Records::Bookings, Format::Ics) => {
-                    export::calendar(desk, window, options.status.unwrap_or(StatusFilter::All), out)
-                }
-                (Records::Bookings, _) => {
-                    export::bookings(desk, window, options.status.unwrap_or_default(), format, out)
-                }
-            }?)
-        },
-    )
+    if options.what != Records::Invoices && program(options.format).is_some() {
+        return Err(Usage("--format xero and quickbooks are only for invoices".into()));
+    }
+    if options.part.is_some() && program(options.format).is_none() {
+        return Err(Usage("--part is only for invoices with --format xero or quickbooks".into()));
+    }
+    if options.what == Records::Invoices && options.month.is_none() {
+        return Err(Usage("invoices are for one whole month. Give it, as in --month 2027-03".into()));
+    }
+    Ok(())
+}
+
+/// Gives what the reader should know about the output.
+fn write(desk: &Desk, options: &Export) -> anyhow::Result<Vec<String>> {
+    let window = window(desk, options)?;
+    let out = BufWriter::with_capacity(1 << 16, Counted::new());
+    let format = match options.format {
+        Format::Json => export::Format::Json,
+        _ if stdout_is_new_file() => export::Format::ExcelCsv,
+        _ => export::Format::Csv,
+    };
+    match (options.what, options.format) {
+        (Records::Members, _) => export::members(desk, format, out)?,
+        (Records::Charges, _) => export::charges(desk, window, format, out)?,
+        (Records::Bookings, Format::Ics) => {
+            export::calendar(desk, window, options.status.unwrap_or(StatusFilter::All), out)?;
+        }
+        (Records::Bookings, _) => export::bookings(desk, window, options.status.unwrap_or_default(), format, out)?,
+        (Records::Invoices, _) => {
+            let month = desk.read_month(options.month.as_deref().unwrap_or_default())?;
+            return Ok(match program(options.format) {
+                Some(program) => invoices::drafts(desk, month, program, options.part, out)?,
+                None => invoices::statements(desk, month, format, out)?,
+            });
+        }
+    }
+    Ok(Vec::new())
+}
+
+fn program(format: Format) -> Option<Program> {
+    match format {
+        Format::Xero => Some(Program::Xero),
+        Format::Quickbooks => Some(Program::QuickBooks),
+        Format::Csv | Format::Json | Format::Ics => None,
+    }
 }
 
 fn window(desk: &Desk, options: &Export) -> reservo_domain::Result<Interval> {
