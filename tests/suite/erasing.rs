@@ -146,6 +146,11 @@ fn amounts_and_other_peoples_records_stay() {
         members.sort();
         (report, members)
     };
+    let invoices = |month| {
+        let all = site.command(|desk, _| desk.invoices(desk.require_staff("test")?, desk.read_month(month)?)).unwrap();
+        Vec::from_iter(all.each.iter().map(|it| (it.number.clone(), it.owed(), it.lines.len())))
+    };
+    let invoices_before = ["2027-05", "2027-06"].map(invoices);
     let unrelated = || (dossier(&site, IRIS), site.omar().month("05"), site.omar().month("06"));
     let before = (amounts(), report(), unrelated());
     let payers = || ["05", "06"].map(|month| column(&site, month, 1)).concat().join(" ");
@@ -153,6 +158,7 @@ fn amounts_and_other_peoples_records_stay() {
 
     let erased = erase(&site, ZELDA).unwrap();
     assert_eq!((amounts(), report(), unrelated()), before);
+    assert_eq!(["2027-05", "2027-06"].map(invoices), invoices_before);
     assert_eq!(payers(), payers_before.replace(FIRST, PLACEHOLDER).replace(ZELDA, PLACEHOLDER));
     assert_eq!(titles(&site), ["Lunch with [erased]", "Call [erased]", "Zeldas and quarries"]);
     assert_has(site.export("06").join("\n"), "Cable for [erased]");

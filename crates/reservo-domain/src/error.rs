@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use jiff::civil::Date;
 
-use crate::{Amount, BookingId, Interval, LocalTime, Money, RoomId, TimeProblem};
+use crate::{Amount, BookingId, Interval, LocalTime, Money, Notice, RoomId, TimeProblem};
 
 /// The result of an operation.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -41,6 +41,8 @@ pub enum Error {
     InvalidTime { argument: &'static str, given: String, problem: TimeProblem },
     #[error("There is no room \"{given}\". The nearest are: {}.", near.join(", "))]
     UnknownRoom { given: String, near: Vec<String> },
+    #[error("There is no site \"{given}\".{}", if near.is_empty() { " This venue has none, so leave `site` out.".into() } else { listed("The nearest are", near) })]
+    UnknownSite { given: String, near: Vec<String> },
     #[error("There is no tier \"{given}\". The nearest are: {}.", near.join(", "))]
     UnknownTier { given: String, near: Vec<String> },
     #[error("\"{given}\" is not the email or full name of exactly one member.{}", listed("The nearest are", near))]
@@ -68,8 +70,10 @@ pub enum Error {
     TooShort { minutes: u32, min_minutes: u32 },
     #[error("{minutes} minutes is too long. Book at most {max_minutes}.")]
     TooLong { minutes: u32, max_minutes: u32 },
-    #[error("{room} needs {notice_minutes} minutes' notice. The earliest start is {}.", earliest.readable())]
-    TooSoon { room: String, notice_minutes: u32, earliest: LocalTime },
+    #[error("{room} is let only for whole sessions, one or several in a row: {sessions}.")]
+    NotASession { room: String, sessions: String, alternatives: Vec<Offer> },
+    #[error("{room} needs {notice}. The earliest start is {}.", earliest.readable())]
+    TooSoon { room: String, notice: Notice, earliest: LocalTime },
     #[error("Bookings can be made {horizon_days} days ahead. The last day that is open now is {last_day}.")]
     TooFarAhead { horizon_days: u32, last_day: Date },
     #[error("{room} is closed for some or all of that time. {hours}.")]
@@ -157,6 +161,7 @@ impl Error {
             Self::InvalidArgument { .. } | Self::AmountTooLarge => "invalid_argument",
             Self::InvalidTime { .. } => "invalid_time",
             Self::UnknownRoom { .. } => "unknown_room",
+            Self::UnknownSite { .. } => "unknown_site",
             Self::UnknownTier { .. } => "unknown_tier",
             Self::UnknownMember { .. } => "unknown_member",
             Self::UnknownCompany { .. } => "unknown_company",
@@ -170,6 +175,7 @@ impl Error {
             Self::OverCapacity { .. } => "over_capacity",
             Self::TooShort { .. } => "too_short",
             Self::TooLong { .. } => "too_long",
+            Self::NotASession { .. } => "not_a_session",
             Self::TooSoon { .. } => "too_soon",
             Self::TooFarAhead { .. } => "too_far_ahead",
             Self::Closed { .. } => "closed",
@@ -202,6 +208,8 @@ impl Error {
 pub struct Offer {
     /// The room that is free.
     pub room: RoomId,
+    /// The unit that is free, if the request picked one in this room.
+    pub unit: Option<u32>,
     /// The time at which it is free, without its buffer.
     pub interval: Interval,
     /// What it would cost, tax included.

@@ -18,7 +18,8 @@ CREATE TABLE books (
 
 CREATE TABLE closings (
     before_month INTEGER NOT NULL PRIMARY KEY,
-    allowances TEXT NOT NULL -- JSON: [[tier, minutes, whether shared by days], …]
+    allowances TEXT NOT NULL, -- JSON: [[tier, minutes, whether shared by days], …]
+    fees TEXT NOT NULL -- JSON: [[tier, its highest fee in the month that began], …]
 ) STRICT;
 
 CREATE TABLE members (
@@ -112,7 +113,7 @@ CREATE TABLE bookings (
     extras TEXT NOT NULL, -- JSON: [id, …]
     terms TEXT NOT NULL, -- JSON: [grace minutes, change notice minutes or null, [[notice minutes, percent], …]]
     -- JSON: [tier, discount, [tax, whether included], included weight, [minutes, quantity], [[tier or null, list], …],
-    -- [[extra, per, count, sixtieths], …], null or [set list, room, start, [minutes, quantity]]]
+    -- [[extra, per, count, sixtieths], …], null or [set list, room, start, [minutes, quantity]], quota weight]
     agreement TEXT NOT NULL,
     made_at INTEGER NOT NULL,
     updated_at INTEGER NOT NULL,

@@ -1,4 +1,4 @@
-use reservo_domain::{Desk, Error, Venue};
+use reservo_domain::{Desk, Error};
 use reservo_operations::{Caller, describe_booking, describe_room};
 use reservo_protocol::{Resource, ToolError};
 use serde_json::json;
@@ -26,7 +26,7 @@ pub(crate) fn all() -> Vec<Resource<Caller>> {
             policies::hours,
         ),
         template("reservo://rooms/{room}", "Room", "One room, by its id: size, rates and limits", |desk, id| {
-            Ok(desk.venue().room_by_id(id).map(|room| json!(describe_room(desk.venue(), room)).to_string()))
+            Ok(desk.venue().room_by_id(id).map(|room| json!(describe_room(desk, room)).to_string()))
         }),
         template(
             "reservo://bookings/{id}",
@@ -47,9 +47,9 @@ pub(crate) fn all() -> Vec<Resource<Caller>> {
     ]
 }
 
-fn policy(uri: &'static str, name: &'static str, about: &'static str, write: fn(&Venue) -> String) -> Resource<Caller> {
+fn policy(uri: &'static str, name: &'static str, about: &'static str, write: fn(&Desk) -> String) -> Resource<Caller> {
     Resource::new(uri, name, about, "text/markdown", move |caller: Caller, _| {
-        read(caller, move |desk| Ok(Some(write(desk.venue()))))
+        read(caller, move |desk| Ok(Some(write(desk))))
     })
 }
 

@@ -13,6 +13,7 @@ mod companies;
 mod fees;
 mod grant;
 mod import;
+mod invoices;
 mod journal;
 mod listing;
 mod members;
@@ -34,7 +35,7 @@ use std::rc::Rc;
 
 pub use account::{Account, CompanyAccount, CompanyShare, PackBalance};
 pub use apply::{Applied, Conflicts};
-pub use block::BlockRequest;
+pub use block::{BlockRequest, BlockTarget};
 pub use book::{Booked, BookingRequest, SeriesOutcome};
 pub use calendar::Calendar;
 pub use cancel::{CancelRequest, Cancelled};
@@ -46,6 +47,7 @@ pub use import::{
     Absent, BookingRow, Change, Extent, Fate, ImportOptions, Imported, Importer, Listing, MemberOutcome, Mention,
     Parts, Reason, RowDetails, RowHolder, RowOutcome, Store,
 };
+pub use invoices::{Invoice, Invoices, Recipient};
 pub use listing::{Details, ListRequest, Page};
 pub use once::Answer;
 pub use person::{Dossier, Erased, Remnant};

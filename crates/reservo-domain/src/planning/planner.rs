@@ -53,13 +53,14 @@ impl<'a> Planner<'a> {
     pub(crate) fn decide(&self, draft: &Draft) -> Result<Placement> {
         draft.check_size(&self.scene, false)?;
         self.payer(draft)?;
-        Ok(Placement { units: self.admit(draft)?, priced: self.price(draft)? })
+        Ok(draft.placement(self.admit(draft)?, self.price(draft)?))
     }
 
     pub(super) fn offer(&self, draft: &Draft) -> Result<Offer> {
         let price = self.decide(draft)?.priced.price;
         Ok(Offer {
             room: draft.room.id.clone(),
+            unit: draft.unit,
             interval: draft.interval,
             total: price.total,
             included_minutes: price.included_minutes,
@@ -179,7 +180,7 @@ impl<'a> Planner<'a> {
         if let Some(member) = draft.customer.member() {
             let counted = DayMinutes {
                 day: self.scene.local(draft.interval.start()).date(),
-                quota_minutes: i64::from(draft.counted_minutes(&self.scene)) * i64::from(draft.quantity),
+                quota_minutes: draft.quota_minutes(&self.scene).into(),
             };
             self.meter.count(member.id, counted);
             let agreement = &placement.priced.agreement;

@@ -9,8 +9,8 @@ use crate::views::{CompanyView, PackView, Text};
 /// Each list has so many entries on a page.
 const PAGE: usize = 40;
 
-/// Shows what a member or a company owes for a month, line by line, with that month's tier and the included minutes that
-/// are left. On a shared service it also gives the link for subscribing to their bookings in a calendar.
+/// Shows what is owed for a month, line by line, with its tier, packs and included minutes left. On a shared service it
+/// also gives the link to your bookings' calendar.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Input {
     /// Such as 2027-03. Default this month.
@@ -21,7 +21,7 @@ pub(super) struct Input {
     /// Show this company's account.
     #[schemars(extend("restricted" = "trusted"))]
     company: Option<String>,
-    /// Also give the link to this room's calendar.
+    /// Also link to this room's calendar.
     room: Option<String>,
     /// The last `next_cursor`.
     cursor: Option<String>,

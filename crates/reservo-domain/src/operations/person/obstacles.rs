@@ -46,8 +46,10 @@ impl Desk<'_> {
     }
 
     fn plan_with_running_fee<'p>(&self, person: &'p Person) -> Option<&'p Plan> {
-        let has_fee =
-            |plan: &Plan| self.venue.tier_by_id(&plan.tier).is_some_and(|it| it.monthly_fee > Some(Money::ZERO));
+        let has_fee = |plan: &Plan| {
+            let first_day = self.venue.zone().date(plan.since.max(self.now));
+            self.venue.tier_by_id(&plan.tier).is_some_and(|tier| tier.monthly_fee_on(first_day) > Money::ZERO)
+        };
         person.member.as_ref()?.plans.onward(self.now).find(|plan| plan.active && has_fee(plan))
     }
 

@@ -1,9 +1,12 @@
-//! Reads everything in a venue file but its rooms.
+//! Reads everything in a venue file but its sites and rooms.
 
 mod accounting;
 mod diff;
 mod node;
+mod prices;
 mod rooms;
+mod sessions;
+mod sites;
 
 use std::ops::RangeInclusive;
 
@@ -11,12 +14,13 @@ use jiff::civil::Date;
 
 pub use self::node::VenueError;
 use self::node::{Fields, Node, Result, parse_document};
+use self::prices::dated_price;
 use self::rooms::Setting;
 use crate::time::DailyHours;
 use crate::time::parse_days;
-use crate::{Currency, Extra, Hundredths, Money, Per, RefundStep, Tax, Terms, Tier, Venue, Weekly, Zone, text};
+use crate::{Currency, Extra, Hundredths, Per, RefundStep, Tax, Terms, Tier, Venue, Weekly, Zone, text};
 
-const VENUE_KEYS: [&str; 18] = [
+const VENUE_KEYS: [&str; 19] = [
     "name",
     "timezone",
     "currency",
@@ -32,6 +36,7 @@ const VENUE_KEYS: [&str; 18] = [
     "rate_bands",
     "cancellation",
     "tiers",
+    "sites",
     "rooms",
     "extras",
     "accounting",
@@ -53,7 +58,8 @@ pub(super) fn venue(source: &str) -> Result<Venue> {
         None if tiers.len() > 1 => return Err(root.mistake("has several tiers, so it needs `default_tier`")),
         index => index.unwrap_or(0),
     };
-    let setting = Setting { currency, slot_minutes, tier_ids: &tier_ids };
+    let sites = top.optional("sites", sites::sites)?.unwrap_or_default();
+    let setting = Setting { currency, slot_minutes, tier_ids: &tier_ids, sites: &sites };
     let (rooms, room_index) = rooms::rooms(top.required("rooms")?, &setting)?;
 
     let name = top.required("name")?.text(200)?;
@@ -82,6 +88,7 @@ pub(super) fn venue(source: &str) -> Result<Venue> {
         has_free_uses: rooms.iter().any(|room| !room.free_uses.is_empty()),
         accounting: top.optional("accounting", accounting::accounting)?.unwrap_or_default(),
         tiers,
+        sites,
         rooms,
         room_index,
     })
@@ -101,11 +108,15 @@ fn slot_minutes(node: &Node) -> Result<u32> {
         .ok_or_else(|| node.must_be("a number that divides 60"))
 }
 
+fn parse_date(text: &str) -> Option<Date> {
+    Some(text.trim()).filter(|text| text.len() == 10)?.parse().ok()
+}
+
 fn closed_days(node: &Node) -> Result<RangeInclusive<Date>> {
     let text = node.scalar();
     let (first, last) = text.split_once("..").unwrap_or((&text, &text));
-    let date = |text: &str| Some(text.trim()).filter(|text| text.len() == 10)?.parse::<Date>().ok();
-    let days = date(first).zip(date(last)).filter(|(first, last)| first <= last).map(|(first, last)| first..=last);
+    let days =
+        parse_date(first).zip(parse_date(last)).filter(|(first, last)| first <= last).map(|(first, last)| first..=last);
     days.ok_or_else(|| {
         node.must_be("a date such as 2027-12-25, or a range in order such as \"2027-08-09..2027-08-20\"")
     })
@@ -134,15 +145,21 @@ fn weekly_hours(node: &Node) -> Result<Weekly> {
     Ok(Weekly(week.map(Option::unwrap_or_default)))
 }
 
+/// These hours on the table's `days`, or on every day if it names none.
+fn on_days(fields: &Fields, hours: &DailyHours) -> Result<Weekly> {
+    let mut week = Weekly::default();
+    for day in fields.optional("days", |node| days(node, &node.scalar()))?.unwrap_or_else(|| (0..7).collect()) {
+        week.0[day] = hours.clone();
+    }
+    Ok(week)
+}
+
 fn rate_bands(node: &Node) -> Result<Vec<(Weekly, Hundredths)>> {
     let mut earlier: Vec<Weekly> = Vec::new();
     node.each(50, |band| {
         let fields = band.fields(&["days", "hours", "percent"])?;
         let hours = fields.optional("hours", daily_hours)?.unwrap_or_else(DailyHours::all_day);
-        let mut week = Weekly::default();
-        for day in fields.optional("days", |node| days(node, &node.scalar()))?.unwrap_or_else(|| (0..7).collect()) {
-            week.0[day] = hours.clone();
-        }
+        let week = on_days(&fields, &hours)?;
         if let Some(other) = earlier.iter().find(|other| other.overlaps(&week)) {
             return Err(band.mistake(format!("may not overlap, but {week} overlaps {other}")));
         }
@@ -187,6 +204,8 @@ fn tiers(top: &Fields, currency: Currency) -> Result<Vec<Tier>> {
         max_upcoming: 1000,
         included_minutes: 0,
         monthly_fee: None,
+        hours: None,
+        extra_hours: None,
         policy: terms.to_string(),
         terms,
     };
@@ -198,6 +217,8 @@ fn tiers(top: &Fields, currency: Currency) -> Result<Vec<Tier>> {
             "max_upcoming",
             "included_hours",
             "monthly_fee",
+            "hours",
+            "extra_hours",
             "refunds",
         ];
         let fields = node.fields(&keys)?;
@@ -212,7 +233,11 @@ fn tiers(top: &Fields, currency: Currency) -> Result<Vec<Tier>> {
                 .optional("max_upcoming", |node| node.whole(1..=1_000_000))?
                 .unwrap_or(plain.max_upcoming),
             included_minutes: fields.optional("included_hours", |node| node.hours(1_000_000))?.unwrap_or(0),
-            monthly_fee: fields.optional("monthly_fee", |node| node.money(currency))?.filter(|fee| *fee > Money::ZERO),
+            monthly_fee: fields
+                .optional("monthly_fee", |node| dated_price(node, currency))?
+                .filter(|fee| !fee.is_always_zero()),
+            hours: fields.optional("hours", weekly_hours)?,
+            extra_hours: fields.optional("extra_hours", weekly_hours)?,
             policy: terms.to_string(),
             terms,
         })
@@ -229,7 +254,7 @@ fn extras(node: &Node, currency: Currency) -> Result<Vec<Extra>> {
         let per = fields.optional("per", |node| node.one_of("measure", &Per::ALL.map(Per::as_str)))?;
         Ok(Extra {
             id: (*id).to_owned(),
-            price: fields.required("price")?.money(currency)?,
+            price: dated_price(fields.required("price")?, currency)?,
             per: Per::ALL[per.unwrap_or(0)],
         })
     };
