@@ -8,7 +8,7 @@ use reservo_files::export::Format;
 use reservo_files::invoices::{self, Program};
 use serde_json::{Value, json};
 
-use crate::support::{Home, IRIS, OMAR, Output, Plan, Site, assert_has, text, with};
+use crate::support::{Flags, Home, IRIS, OMAR, Output, Plan, Site, assert_has, text, with};
 
 const STATEMENT: Option<Program> = None;
 const XERO: Option<Program> = Some(Program::Xero);
@@ -212,6 +212,18 @@ fn a_guest_keeps_their_number_while_their_bookings_change() {
     assert_eq!(statement.columns("payer"), ["Abe", "noa"]);
     assert_eq!(statement.rows[1]["invoice"], number);
     assert_ne!(statement.rows[0]["invoice"], number);
+}
+
+#[test]
+fn a_guests_closed_month_stays_when_their_booking_goes_to_someone_else() {
+    let site = Plan::default().site();
+    let file = "room,start,end,guest\nnook,2027-05-31 20:00,2027-06-01 20:00,Kai <kai@example.net>\n";
+    site.import_with(file, Flags { charge: true, ..Flags::default() }).clean();
+    site.at("06-01 10:00");
+    let may = export(&site, 5, STATEMENT);
+    assert_eq!(may.columns("payer email"), ["Kai|kai@example.net"]);
+    site.desk().change(&site.desk().bookings()[0], json!({ "guest": "Noa", "override": true })).unwrap();
+    assert_eq!(export(&site, 5, STATEMENT).csv, may.csv);
 }
 
 #[test]

@@ -20,6 +20,7 @@ impl Billed<'_> {
         let member = booking.holder.member().cloned();
         Payer {
             member,
+            guest_email: booking.holder.guest_email().cloned(),
             name: name.map(str::to_owned),
             company: booking.company.clone(),
             paid_by: booking.agreement.company,

@@ -2,8 +2,8 @@ use std::iter::Sum;
 use std::ops::{Add, Neg, Sub};
 
 use crate::{
-    Booking, BookingId, CompanyId, EventNumber, Hundredths, LocalTime, MemberId, MemberRef, Month, Owed, Owner, RoomId,
-    Source,
+    Booking, BookingId, CompanyId, Email, EventNumber, Hundredths, LocalTime, MemberId, MemberRef, Month, Owed, Owner,
+    RoomId, Source,
 };
 
 /// One line of money or included minutes on someone's account.
@@ -147,6 +147,8 @@ pub enum EntryKind {
 pub struct Payer {
     /// The member, with the address that they had then. A guest is none.
     pub member: Option<MemberRef>,
+    /// The guest's address, if it is a guest who has one.
+    pub guest_email: Option<Email>,
     /// The member's or the guest's name.
     pub name: Option<String>,
     /// The company that the member was with on the booking's date.

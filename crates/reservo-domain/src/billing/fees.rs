@@ -99,6 +99,7 @@ impl<'a> Fees<'a> {
             date: zone.local(zone.start_of(first)),
             payer: Payer {
                 member: Some(member.reference()),
+                guest_email: None,
                 name: member.name.clone(),
                 company: run.company.map(str::to_owned),
                 paid_by: run.paid_by,

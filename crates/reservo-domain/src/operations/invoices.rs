@@ -1,6 +1,6 @@
 //! A month's lines, gathered into one draft invoice for each payer.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use jiff::civil::Date;
 
@@ -8,7 +8,7 @@ use super::Desk;
 use crate::digest::digest;
 use crate::time::add_days;
 use crate::{
-    BookingId, CompanyId, Covered, Email, Entry, EntryFilter, Holder, MemberId, Month, Owed, Owner, Result, Staff, text,
+    BookingId, CompanyId, Covered, Email, Entry, EntryFilter, MemberId, Month, Owed, Owner, Result, Staff, text,
 };
 
 /// A month's draft invoices. Their totals add up to its revenue.
@@ -76,17 +76,12 @@ enum Key {
 }
 
 impl Key {
-    fn of(line: &Entry, holders: &HashMap<BookingId, Holder>) -> Self {
+    fn of(line: &Entry) -> Self {
         match (line.payer.owner(), line.payer.name.as_deref()) {
             (Some(Owner::Company(id)), _) => Self::Company(id),
             (Some(Owner::Member(id)), _) => Self::Member(id),
             (None, None) => Self::Nameless(line.booking()),
-            (None, Some(name)) => {
-                // A booking that was handed on has the address of someone else.
-                let holder = line.booking().and_then(|id| holders.get(&id));
-                let same_guest = holder.filter(|holder| holder.guest_name_or_email() == Some(name));
-                Self::Guest { name: text::name_key(name), email: same_guest.and_then(Holder::guest_email).cloned() }
-            }
+            (None, Some(name)) => Self::Guest { name: text::name_key(name), email: line.payer.guest_email.clone() },
         }
     }
 }
@@ -137,17 +132,12 @@ impl Desk<'_> {
 
     fn lines_by_payer(&self, month: Month) -> Result<BTreeMap<Key, Vec<Entry>>> {
         let filter = EntryFilter { period: month.first().into()..month.next().first().into(), owner: None };
-        let mut lines = Vec::new();
-        self.lines(&filter, &mut |line| lines.push(line))?;
-        lines.retain(|line| line.has_money() || line.minutes != Covered::default());
-
-        let of_guests = lines.iter().filter(|line| line.payer.owner().is_none() && line.payer.name.is_some());
-        let ids = Vec::from_iter(BTreeSet::from_iter(of_guests.filter_map(Entry::booking)));
-        let holders = self.ledger().bookings_by_id(&ids)?.into_iter().map(|it| (it.id, it.holder)).collect();
         let mut by_payer = BTreeMap::<_, Vec<_>>::new();
-        for line in lines {
-            by_payer.entry(Key::of(&line, &holders)).or_default().push(line);
-        }
+        self.lines(&filter, &mut |line| {
+            if line.has_money() || line.minutes != Covered::default() {
+                by_payer.entry(Key::of(&line)).or_default().push(line);
+            }
+        })?;
         Ok(by_payer)
     }
 }

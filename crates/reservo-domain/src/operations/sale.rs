@@ -67,13 +67,23 @@ impl Desk<'_> {
         description: String,
     ) -> Result<Entry> {
         let payer = match holder {
-            AccountHolder::Company(company) => {
-                Payer { member: None, name: None, company: Some(company.name().into()), paid_by: Some(company.id) }
-            }
+            AccountHolder::Company(company) => Payer {
+                member: None,
+                guest_email: None,
+                name: None,
+                company: Some(company.name().into()),
+                paid_by: Some(company.id),
+            },
             AccountHolder::Member(member) => {
                 let company = member.plans.at(self.now).company.clone();
                 let paid_by = self.payer_of(member)?;
-                Payer { member: Some(member.reference()), name: member.name.clone(), company, paid_by }
+                Payer {
+                    member: Some(member.reference()),
+                    guest_email: None,
+                    name: member.name.clone(),
+                    company,
+                    paid_by,
+                }
             }
         };
         let date = self.today().time;

@@ -1,7 +1,7 @@
 //! Entries, the books and closings.
 
 use reservo_domain::{
-    BillId, BookingId, Books, Closing, Counts, Covered, Entry, EntryKind, MemberId, Money, Owed, Payer, Revenue,
+    BillId, BookingId, Books, Closing, Counts, Covered, Email, Entry, EntryKind, MemberId, Money, Owed, Payer, Revenue,
     TierHours, ZoneRules,
 };
 
@@ -46,7 +46,7 @@ fn kind_word(kind: EntryKind) -> &'static str {
 }
 
 pub(crate) fn entry_values(entry: &Entry) -> [Value<'_>; 20] {
-    let Payer { member, name, company, paid_by } = &entry.payer;
+    let Payer { member, guest_email, name, company, paid_by } = &entry.payer;
     values![
         entry.bill,
         entry.number,
@@ -54,7 +54,7 @@ pub(crate) fn entry_values(entry: &Entry) -> [Value<'_>; 20] {
         entry.date.moment,
         entry.date.offset_seconds,
         member.as_ref().map(|member| member.id),
-        member.as_ref().map(|member| &member.email),
+        member.as_ref().map(|member| &member.email).or(guest_email.as_ref()),
         name.as_ref(),
         company.as_ref(),
         *paid_by,
@@ -71,18 +71,26 @@ pub(crate) fn entry_values(entry: &Entry) -> [Value<'_>; 20] {
     ]
 }
 
+/// The column `email` has a member's address, or else a guest's.
+fn payer(row: &mut Columns) -> Result<Payer> {
+    let member = row.next::<Option<MemberId>>()?;
+    let email = row.next::<Option<Email>>()?;
+    Ok(Payer {
+        guest_email: email.clone().filter(|_| member.is_none()),
+        member: member_ref(member, email)?,
+        name: row.next()?,
+        company: row.next()?,
+        paid_by: row.next()?,
+    })
+}
+
 pub(crate) fn entry(mut row: Columns) -> Result<Entry> {
     Ok(Entry {
         bill: row.next()?,
         number: row.next()?,
         kind: word(&mut row, &KINDS, kind_word)?,
         date: local_time(&mut row)?,
-        payer: Payer {
-            member: member_ref(row.next()?, row.next()?)?,
-            name: row.next()?,
-            company: row.next()?,
-            paid_by: row.next()?,
-        },
+        payer: payer(&mut row)?,
         room: row.next()?,
         description: row.next()?,
         owed: Owed { total: row.next()?, tax: row.next()? },

@@ -254,6 +254,7 @@ impl Converter<'_> {
             date,
             payer: Payer {
                 member: member.cloned(),
+                guest_email: None,
                 name: name.map(str::to_owned),
                 company: booking.company.clone(),
                 paid_by: None,

@@ -239,6 +239,7 @@ impl Erasure<'_> {
     fn own_line(&mut self, mut line: Entry) -> Entry {
         let payer = &mut line.payer;
         payer.member = payer.member.as_ref().map(erased);
+        payer.guest_email = None;
         payer.name = payer.member.is_none().then(|| self.name_as_guest());
         payer.company = self.labels.own(payer.company.as_deref(), payer.paid_by);
         Entry { description: plain_words(&line).map_or(line.description, Into::into), ..line }

@@ -116,13 +116,14 @@ impl Desk<'_> {
         }
         person.bookings.extend(self.ledger().bookings_by_id(&own)?.into_iter().map(|booking| (booking.id, booking)));
 
-        // A line has only a name, and keeps it when its booking goes to someone else.
+        // A line keeps its name and address when its booking goes to someone else.
         let is_theirs = |line: &Entry| {
             let fits =
                 |name: &str| keys.contains(&name_key(name)) || addresses_in(name).any(|it| addresses.contains(&it));
-            line.payer.member.is_none()
+            let has_their_name = line.payer.member.is_none()
                 && line.payer.name.as_deref().is_some_and(fits)
-                && line.booking().is_none_or(|booking| !of_namesakes.contains(&booking))
+                && line.booking().is_none_or(|booking| !of_namesakes.contains(&booking));
+            has_their_name || line.payer.guest_email.as_ref().is_some_and(|it| addresses.contains(it))
         };
         self.each_stored_line(|line| person.lines.extend(Some(line).filter(is_theirs)))
     }
