@@ -58,7 +58,7 @@ fn the_ledger_suite_passes() {
 fn the_simulation_agrees_with_sqlite() {
     for seed in simulation::seeds() {
         assert!(
-            simulation::run(seed, Some(crate::support::postgres_location())) == simulation::run(seed, None),
+            simulation::run(seed, || Some(crate::support::postgres_location())) == simulation::run(seed, || None),
             "SIMULATION_SEED={seed}"
         );
     }

@@ -24,7 +24,7 @@ fn the_ledger_suite_passes() {
 #[ignore = "needs PostgreSQL"]
 fn the_simulation_agrees_with_sqlite() {
     for seed in simulation::seeds().take(3) {
-        let is_alike = simulation::run(seed, Some(location(&fresh()))) == simulation::run(seed, None);
+        let is_alike = simulation::run(seed, || Some(location(&fresh()))) == simulation::run(seed, || None);
         assert!(is_alike, "SIMULATION_SEED={seed}");
     }
 }

@@ -5,6 +5,7 @@ use reservo_domain::{Booking, Conflicts, Moment};
 use serde_json::{Value, json};
 
 use super::card::{self, Card};
+use super::chance::Chance;
 use super::model::Model;
 use crate::support::{Person, Site, with};
 
@@ -109,19 +110,13 @@ struct Dice<'a> {
     bookings: &'a [Booking],
 }
 
+impl Chance for Dice<'_> {
+    fn random(&mut self) -> &mut Rng {
+        self.random
+    }
+}
+
 impl<'a> Dice<'a> {
-    fn one_in(&mut self, count: u8) -> bool {
-        self.random.u8(..count) == 0
-    }
-
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.random.usize(..choices.len())]
-    }
-
-    fn sometimes<T: Copy>(&mut self, one_in: u8, choices: &[T]) -> Option<T> {
-        self.one_in(one_in).then(|| self.pick(choices))
-    }
-
     /// Whether to use a power that only staff have.
     fn is_privileged(&mut self, own: Option<&str>, one_in: u8) -> bool {
         self.one_in(if own.is_some() { 60 } else { one_in })
@@ -248,6 +243,6 @@ impl<'a> Dice<'a> {
     }
 }
 
-fn id(booking: Option<&Booking>) -> String {
+pub fn id(booking: Option<&Booking>) -> String {
     booking.map_or("NONE".into(), |booking| booking.id.to_string())
 }

@@ -24,7 +24,7 @@ pub fn start_of(date: Date) -> Moment {
     LISBON.to_timestamp(date.into()).unwrap().into()
 }
 
-fn rounded(numerator: i128, denominator: i128) -> i128 {
+pub fn rounded(numerator: i128, denominator: i128) -> i128 {
     if denominator == 0 { 0 } else { (2 * numerator + denominator) / (2 * denominator) }
 }
 

@@ -4,11 +4,15 @@
 //! Calls go through the tools and the executor, which commits after a refusal too. So whatever a refused call had
 //! stored would be seen.
 //!
+//! A second story, in `accounts`, does the same for companies, packs and fees.
+//!
 //! `SIMULATION_SEEDS=500` runs longer, and `SIMULATION_SEED=17` replays one seed.
 
+mod accounts;
 mod audit;
 mod calls;
 mod card;
+mod chance;
 mod model;
 mod promises;
 mod state;
@@ -35,13 +39,29 @@ pub fn seeds() -> std::ops::Range<u64> {
     number("SIMULATION_SEED").map_or(0..number("SIMULATION_SEEDS").unwrap_or(8), |seed| seed..seed + 1)
 }
 
-/// What each call came to, without ids, which differ between databases.
-pub fn run(seed: u64, database: Option<Location>) -> Vec<String> {
+/// What each call of both stories came to, without ids, which differ between databases. Each story asks for a database
+/// of its own, and has a new file if it gets none.
+pub fn run(seed: u64, database: impl Fn() -> Option<Location>) -> Vec<String> {
+    [run_rooms(seed, database()), accounts::run(seed, database())].concat()
+}
+
+fn run_rooms(seed: u64, database: Option<Location>) -> Vec<String> {
     let mut world = World::new(database);
     if catch_unwind(AssertUnwindSafe(|| world.live(&mut Rng::with_seed(seed)))).is_err() {
-        panic!("replay with SIMULATION_SEED={seed}. It failed at {} on {:?}", world.now.timestamp(), world.last_call);
+        fail(seed, world.now, world.last_call.as_ref());
     }
     world.story
+}
+
+fn fail(seed: u64, now: Moment, call: Option<&Call>) -> ! {
+    panic!("replay with SIMULATION_SEED={seed}. It failed at {} on {call:?}", now.timestamp());
+}
+
+/// Runs a story for each seed. Unless that is a replay, they must come across all that is wanted.
+fn assert_reaches(story: fn(u64, Option<Location>) -> Vec<String>, wanted: &[&[&str]]) {
+    let reached: BTreeSet<String> = seeds().flat_map(|seed| story(seed, None)).collect();
+    let missed: Vec<_> = wanted.concat().into_iter().filter(|it| !reached.contains(*it)).collect();
+    assert!(seeds().count() == 1 || missed.is_empty(), "it never reached {missed:?}");
 }
 
 type Outcome = Result<Value, Value>;
@@ -221,13 +241,12 @@ impl World {
 }
 
 fn is_repeat(answer: &Value) -> bool {
-    let flags = ["already_booked", "already_cancelled", "already_added", "already_saved"];
+    let flags = ["already_booked", "already_cancelled", "already_added", "already_saved", "already_granted"];
     flags.iter().any(|flag| answer[flag] == true) || answer["note"].is_string()
 }
 
 #[test]
 fn a_venue_keeps_every_promise() {
-    let reached: BTreeSet<String> = seeds().flat_map(|seed| run(seed, None)).collect();
     let wanted = [
         "book_room ok",
         "book_room room_taken",
@@ -242,6 +261,5 @@ fn a_venue_keeps_every_promise() {
         "month end",
         "late resend",
     ];
-    let missed: Vec<_> = wanted.iter().chain(&audit::SIGHTS).filter(|it| !reached.contains(**it)).collect();
-    assert!(seeds().count() == 1 || missed.is_empty(), "it never reached {missed:?}");
+    assert_reaches(run_rooms, &[&wanted, &audit::SIGHTS]);
 }

@@ -1,9 +1,10 @@
 use reservo_domain::{
-    Booking, BookingFilter, BookingId, Entry, EntryFilter, EventNumber, Ledger, Member, MemberFilter,
+    Booking, BookingFilter, BookingId, Company, CompanyFilter, Entry, EntryFilter, EventNumber, Ledger, Member,
+    MemberFilter,
 };
 use reservo_store::{Access, Database};
 
-/// All that is stored, but for the books and the receipts.
+/// All that is stored, but for the books, the receipts and the packs, which change only with an event.
 #[derive(Debug, PartialEq)]
 pub struct State {
     /// In the order in which they were made.
@@ -11,6 +12,7 @@ pub struct State {
     pub entries: Vec<Entry>,
     last_event: EventNumber,
     members: Vec<Member>,
+    companies: Vec<Company>,
     venue: String,
 }
 
@@ -27,6 +29,7 @@ impl State {
                 entries,
                 last_event: ledger.last_event()?,
                 members: ledger.members(&MemberFilter::ALL)?,
+                companies: ledger.companies(CompanyFilter::All)?,
                 venue: ledger.venue().source().into(),
             })
         });

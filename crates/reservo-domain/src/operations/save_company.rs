@@ -6,8 +6,8 @@ use super::journal::Journal;
 use super::sharing::{Due, Refit};
 use super::{Desk, Repriced, Update};
 use crate::{
-    Booking, BookingFilter, Company, CompanyId, Decision, Email, Error, Interval, Ledger, Member, Moment, Owner,
-    Profile, Result, Staff, StatusFilter, Subject, text,
+    Booking, BookingFilter, Company, CompanyId, Decision, Email, EntryFilter, Error, Interval, Ledger, Member, Moment,
+    Owner, Profile, Result, Staff, StatusFilter, Subject, text,
 };
 
 /// A company to create or update. Start from [`new`](Self::new): whatever is not set stays, or gets its default.
@@ -91,6 +91,9 @@ impl Desk<'_> {
             }
             let first_start = from.unwrap_or(Moment::from_seconds(self.now.seconds() + 1));
             self.follow_company(before.as_ref(), &company, &people, first_start, &mut journal)?;
+            if before.as_ref().is_some_and(|before| before.name() != company.name()) {
+                journal.rename_bills(&company)?;
+            }
         }
         let is_with_it = |member: &Member| company.has_from(member, self.now);
         people.retain(|member| is_with_it(member) && member.plans.onward(self.now).any(|plan| plan.active));
@@ -213,5 +216,21 @@ impl Desk<'_> {
         let wants = self.ledger().wants(owner, self.open_month.first()..=Date::MAX)?;
         journal.unshared.extend(wants.iter().map(|want| Due::Month(owner, want.day.into())));
         journal.refit(refits)
+    }
+}
+
+impl Journal<'_> {
+    /// Puts the company's name on its lines in the months that are not over, and on all that it pays for, since any
+    /// booking may get a later line.
+    fn rename_bills(&mut self, company: &Company) -> Result<()> {
+        let name = Some(company.name().to_owned());
+        for booking in self.ledger.bookings(&BookingFilter { company: Some(company.id), ..BookingFilter::ALL })? {
+            if booking.company != name {
+                self.replace(booking.clone(), Booking { company: name.clone(), ..booking });
+            }
+        }
+        let period = self.desk.open_month.first().into()..Date::MAX.into();
+        let filter = EntryFilter { period, owner: Some(Owner::Company(company.id)) };
+        self.amend_payers(&filter, |payer| payer.company.clone_from(&name))
     }
 }

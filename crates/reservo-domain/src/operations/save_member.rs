@@ -9,7 +9,7 @@ use super::sharing::{Due, Refit};
 use super::{Desk, Repriced, Update};
 use crate::{
     Booking, BookingFilter, Company, Decision, Email, EntryFilter, Error, Interval, Ledger, Member, MemberId, Moment,
-    Month, Owner, Plan, Plans, Result, Role, Staff, Subject, Tier,
+    Month, Owner, Payer, Plan, Plans, Result, Role, Staff, Subject, Tier,
 };
 
 /// A member to create or update. Start from [`new`](Self::new): whatever is not set stays, or gets its default.
@@ -296,14 +296,21 @@ impl Journal<'_> {
 
     /// A name or an address is no amount, so a month that is still open is billed under one, and the right one.
     fn rename_lines(&mut self, member: &Member, month: Month) -> Result<()> {
+        self.amend_payers(&EntryFilter::account(Owner::Member(member.id), month), |payer| {
+            payer.member = Some(member.reference());
+            payer.name.clone_from(&member.name);
+        })
+    }
+
+    /// Changes how the lines that the filter admits name their payer.
+    pub(super) fn amend_payers(&mut self, filter: &EntryFilter, amend: impl Fn(&mut Payer)) -> Result<()> {
         let mut stored = Vec::new();
-        self.ledger.entries(&EntryFilter::account(Owner::Member(member.id), month), &mut |line| stored.push(line))?;
-        let mut renamed = stored.clone();
-        for line in &mut renamed {
-            line.payer.member = Some(member.reference());
-            line.payer.name.clone_from(&member.name);
+        self.ledger.entries(filter, &mut |line| stored.push(line))?;
+        for line in stored {
+            let mut amended = line.clone();
+            amend(&mut amended.payer);
+            self.put_lines(vec![line], vec![amended]);
         }
-        self.put_lines(stored, renamed);
         Ok(())
     }
 }

@@ -1,0 +1,269 @@
+//! The calls that this story makes up.
+
+use fastrand::Rng;
+use reservo_domain::{Booking, Moment};
+use serde_json::{Value, json};
+
+use super::audit::payer;
+use super::model::{ADDRESSES, Model, Party, holder, who};
+use super::offer::{ROOMS, TIERS};
+use crate::simulation::calls::{Call, id};
+use crate::simulation::card::{date_of, month_of};
+use crate::simulation::chance::Chance;
+use crate::support::with;
+
+const DAY: u32 = 24 * 60;
+/// The first names of those who may become companies.
+const FIRMS: [&str; 3] = ["Acme", "Birch", "Cedar"];
+
+pub fn full_name(person: usize) -> String {
+    format!("Person {person} Surname")
+}
+
+pub struct Dice<'a> {
+    pub random: &'a mut Rng,
+    pub step: usize,
+    pub now: Moment,
+    pub model: &'a Model,
+    pub bookings: &'a [Booking],
+}
+
+impl Chance for Dice<'_> {
+    fn random(&mut self) -> &mut Rng {
+        self.random
+    }
+}
+
+impl<'a> Dice<'a> {
+    /// The first few give the story people and a company. The arguments of `set_venue` are left to the caller.
+    pub fn call(&mut self) -> Call {
+        let kind = match self.step {
+            0..4 => 40,
+            4 => 47,
+            _ => self.random.u8(..64),
+        };
+        // Members try what only staff may do now and then.
+        let is_by_member = if kind < 40 { !self.one_in(4) } else { self.step > 4 && self.one_in(25) };
+        let caller = is_by_member.then(|| self.caller());
+        let (tool, mut arguments) = match kind {
+            0..15 => ("book_room", self.booking(caller)),
+            15..21 => ("cancel_booking", self.cancellation(caller)),
+            21..33 => ("change_booking", self.change(caller)),
+            33..40 => self.look(caller),
+            40..47 => ("save_member", self.member()),
+            47..52 => ("save_company", self.company()),
+            52..57 => ("grant_hours", self.grant()),
+            57..62 => ("add_charge", self.charge()),
+            _ => return Call { caller: None, tool: "set_venue", arguments: json!({}), venue: None },
+        };
+        if !(33..40).contains(&kind) && self.one_in(3) {
+            arguments["request_id"] = format!("call {}", self.step).into();
+        }
+        arguments.as_object_mut().unwrap().retain(|_, value| !value.is_null());
+        Call { caller: caller.map(|person| self.model.people[&person].email), tool, arguments, venue: None }
+    }
+
+    fn person(&mut self) -> usize {
+        *self.random.choice(self.model.people.keys()).unwrap()
+    }
+
+    fn email(&mut self) -> &'static str {
+        self.model.people[&self.person()].email
+    }
+
+    /// Admins call more often than others, and those who have left seldom.
+    fn caller(&mut self) -> usize {
+        let few = [self.person(), self.person()];
+        let standing =
+            |it: &usize| (self.model.plan(*it, self.now).active, self.model.administered(*it, self.now).is_some());
+        few.into_iter().max_by_key(standing).unwrap()
+    }
+
+    /// Whom the caller acts for, if they name anyone. That is mostly one of an admin's colleagues.
+    fn someone_else(&mut self, caller: Option<usize>) -> Option<&'static str> {
+        let Some(caller) = caller else { return (!self.one_in(10)).then(|| self.email()) };
+        let company = self.model.administered(caller, self.now).filter(|_| !self.one_in(3));
+        let colleagues =
+            self.model.people.iter().filter(|(it, _)| company.is_some_and(|of| self.model.is_with(**it, of, self.now)));
+        let colleague = self.random.choice(Vec::from_iter(colleagues)).map(|(_, person)| person.email);
+        if self.one_in(14) { Some(self.email()) } else { colleague }
+    }
+
+    /// The present name of a company, or of one that may yet be made, now and then in other letters.
+    fn firm(&mut self) -> String {
+        let first = FIRMS[self.pick(&[0, 0, 0, 0, 1, 1, 2])];
+        let made = self.model.companies.iter().find(|company| company.name[..4].eq_ignore_ascii_case(&first[..4]));
+        let name = made.map_or(first, |company| &company.name);
+        if self.one_in(5) { name.to_lowercase() } else { name.into() }
+    }
+
+    fn party(&mut self) -> Value {
+        if self.one_in(2) { json!({ "member": self.email() }) } else { json!({ "company": self.firm() }) }
+    }
+
+    /// A day near today or the first of a month, which is seldom in a month that is over.
+    fn day(&mut self) -> String {
+        let month = month_of(self.now);
+        let near = date_of(self.now.minus(8 * DAY).plus(self.random.u32(..24 * DAY)));
+        let allowed = near.max(month.first());
+        self.pick(&[near, allowed, allowed, allowed, month.first(), month.next().first()]).to_string()
+    }
+
+    fn start(&mut self) -> Moment {
+        let slot = Moment::from_seconds(self.now.seconds() / 900 * 900);
+        let reach = self.pick(&[4, 200, 200, 800, 800, 2500]);
+        slot.plus(15 * self.random.u32(..reach))
+    }
+
+    fn minutes(&mut self) -> u32 {
+        15 * self.pick(&[1, 2, 4, 4, 6, 8, 8, 12, 20])
+    }
+
+    fn scope(&mut self) -> &'static str {
+        self.pick(&["one", "one", "following", "all"])
+    }
+
+    /// Mostly one that the caller may see, and that is not over.
+    fn target(&mut self, caller: Option<usize>) -> Option<&'a Booking> {
+        let is_any = self.one_in(8);
+        let company = caller.and_then(|it| self.model.administered(it, self.now)).map(Party::Company);
+        let may_see = |it: &Booking| caller.is_none() || holder(it) == caller || Some(payer(it)) == company;
+        let is_near = |it: &&Booking| is_any || (may_see(it) && it.status.occupies() && it.interval.end() > self.now);
+        self.random.choice(Vec::from_iter(self.bookings.iter().filter(is_near)))
+    }
+
+    fn booking(&mut self, caller: Option<usize>) -> Value {
+        let room = self.pick(&ROOMS);
+        let is_forgotten = caller.is_none() && self.one_in(4);
+        json!({
+            "room": room,
+            "start": self.start().minus(if is_forgotten { 9 * DAY } else { 0 }).timestamp().to_string(),
+            "duration_minutes": self.minutes(),
+            "quantity": (room == "seat").then(|| self.random.u32(1..3)),
+            "repeat": self.sometimes(5, &["FREQ=DAILY;COUNT=3", "FREQ=WEEKLY;COUNT=3"]),
+            "skip_unavailable": self.random.bool(),
+            "member": self.someone_else(caller),
+            "title": format!("secret {} of many", self.step),
+            "price": self.sometimes(8, &["0", "19.99"]).filter(|_| caller.is_none()),
+            "override": is_forgotten,
+        })
+    }
+
+    fn cancellation(&mut self, caller: Option<usize>) -> Value {
+        json!({
+            "booking_id": id(self.target(caller)),
+            "scope": self.scope(),
+            "accept_fee": !self.one_in(6),
+            "waive_fee": caller.is_none() && self.one_in(3),
+        })
+    }
+
+    fn change(&mut self, caller: Option<usize>) -> Value {
+        let target = self.target(caller);
+        let named = json!({
+            "booking_id": id(target),
+            "skip_unavailable": self.random.bool(),
+            "override": caller.is_none() && self.random.bool(),
+        });
+        if self.one_in(16) {
+            return with(named, json!({ "repeat": "FREQ=WEEKLY;COUNT=4" }));
+        }
+        let nudged = target.map_or(self.now, |it| it.interval.start().plus(self.pick(&[30, DAY, 9 * DAY])));
+        let elsewhen = self.start();
+        let more = json!({
+            "scope": self.scope(),
+            "start": self.sometimes(2, &[nudged, elsewhen]).map(|start| start.timestamp().to_string()),
+            "duration_minutes": (!self.one_in(3)).then(|| self.minutes()),
+            "room": self.sometimes(7, &ROOMS),
+            "quantity": target.filter(|it| it.room == "seat").and_then(|_| self.sometimes(2, &[1, 2, 3])),
+            "member": self.one_in(if caller.is_none() { 2 } else { 40 }).then(|| self.email()),
+        });
+        with(named, more)
+    }
+
+    fn look(&mut self, caller: Option<usize>) -> (&'static str, Value) {
+        let own = caller.and_then(|it| self.model.company_of(it, self.now)).filter(|_| !self.one_in(5));
+        let company = own.map(|it| self.model.companies[it].name.clone()).unwrap_or_else(|| self.firm());
+        let everything = json!({ "from": "2027-01-01", "status": "all", "limit": 200 });
+        match self.random.u8(..9) {
+            0 => ("get_schedule", json!({ "from": "today", "to": date_of(self.now.plus(3 * DAY)).to_string() })),
+            1 | 2 => ("list_bookings", with(everything, json!({ "member": self.someone_else(caller) }))),
+            3 => ("list_bookings", with(everything, json!({ "company": company }))),
+            4 | 5 => ("get_booking", json!({ "booking_id": id(self.target(caller)) })),
+            6 | 7 => ("get_account", json!({ "member": self.someone_else(caller) })),
+            _ => ("get_account", json!({ "company": company })),
+        }
+    }
+
+    fn member(&mut self) -> Value {
+        let newcomer = self.model.people.len();
+        if self.step < 4 || (newcomer < ADDRESSES.len() && self.one_in(7)) {
+            return json!({
+                "email": ADDRESSES[newcomer][0],
+                "name": full_name(newcomer),
+                "tier": self.pick(&TIERS),
+                "company": self.firm(),
+                "from": self.one_in(2).then(|| self.day()),
+            });
+        }
+        let email = self.email();
+        let is_away = !self.model.plan(who(email), Moment::MAX).active;
+        let mut change = match self.random.u8(..14) {
+            0..8 if is_away => json!({ "active": true }),
+            0..4 => json!({ "tier": self.pick(&TIERS) }),
+            4..8 => json!({ "company": self.firm(), "tier": self.sometimes(3, &TIERS) }),
+            8 => json!({ "company": "Freelance" }),
+            9 => json!({ "clear": ["company"] }),
+            10 | 11 => json!({ "active": false, "cancel_bookings": self.one_in(3) }),
+            _ => json!({ "tier": self.sometimes(3, &TIERS) }),
+        };
+        let is_only_the_address = change.as_object().unwrap().values().all(Value::is_null);
+        if is_only_the_address || self.one_in(10) {
+            change["new_email"] = ADDRESSES[who(email)].into_iter().find(|other| *other != email).into();
+        }
+        with(change, json!({ "email": email, "from": (!is_only_the_address && self.one_in(2)).then(|| self.day()) }))
+    }
+
+    fn company(&mut self) -> Value {
+        let name = self.firm();
+        let is_new = self.model.company_named(&name).is_none();
+        let renamed = format!("{} no {} Ltd", &name[..4], self.step);
+        let other_letters = name.to_uppercase();
+        json!({
+            "name": name,
+            "new_name": self.sometimes(5, &[&renamed, &renamed, &other_letters]).filter(|_| !is_new),
+            "included_hours": (is_new || !self.one_in(4)).then(|| self.pick(&[0, 1, 3, 6, 10, 20])),
+            "admins": (is_new || self.one_in(3)).then(|| [self.email(), self.email()]),
+            "from": self.one_in(2).then(|| self.day()),
+        })
+    }
+
+    fn grant(&mut self) -> Value {
+        let expires = date_of(self.now.plus(self.random.u32(..20 * DAY))).to_string();
+        if !self.model.packs.is_empty() && self.one_in(3) {
+            let earlier = self.day();
+            let count = self.model.packs.len();
+            return json!({
+                "pack_id": self.random.usize(count.saturating_sub(4)..count) + 1,
+                "hours": self.sometimes(2, &[0, 1, 2, 8]),
+                "expires": self.sometimes(2, &[&*expires, &earlier, "never"]),
+            });
+        }
+        let pack = json!({
+            "hours": self.pick(&[1, 2, 3, 6, 12]),
+            "expires": (!self.one_in(4)).then_some(expires),
+            "price": self.sometimes(2, &["99.99", "300"]),
+        });
+        with(self.party(), pack)
+    }
+
+    fn charge(&mut self) -> Value {
+        let is_deposit = self.one_in(3);
+        let holds_one = |it: &&Booking| is_deposit && self.model.deals[&it.id].deposit_held > 0;
+        let holding = self.random.choice(Vec::from_iter(self.bookings.iter().filter(holds_one)));
+        let target = holding.filter(|_| !self.one_in(4)).or_else(|| self.target(None));
+        let amounts = if is_deposit { ["50", "-50", "-200", "-300"] } else { ["7.77", "15", "-3", "-25"] };
+        let line = json!({ "amount": self.pick(&amounts), "reason": "By hand", "deposit": is_deposit });
+        with(if self.one_in(3) { self.party() } else { json!({ "booking_id": id(target) }) }, line)
+    }
+}
