@@ -10,8 +10,8 @@ mod status;
 
 pub use event::{Action, Event, EventNumber, Subject};
 pub use funding::Want;
-pub(crate) use occupancy::unit_days;
 pub use occupancy::{Occupancy, Occupant, RoomTime, Usage};
+pub(crate) use occupancy::{quota_minutes, unit_days};
 pub use origin::{Origin, Place, Stated};
 pub use series::Series;
 pub use status::{Cancellation, FreeExit, Status};

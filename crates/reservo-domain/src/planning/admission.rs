@@ -2,7 +2,7 @@
 
 use super::{Draft, Planner};
 use crate::time::{add_days, week_of};
-use crate::{Booking, Error, Kind, MAX_BOOKING_MINUTES, Moment, Result, Room, Tier, Unit};
+use crate::{Booking, Error, Kind, MAX_BOOKING_MINUTES, Moment, Result, Tier, Unit};
 
 impl Planner<'_> {
     /// Applies the rules in the order in which they are reported, and gives the units that the draft would have.
@@ -11,13 +11,19 @@ impl Planner<'_> {
         // Units that have been used cannot be given back, or they would pay for other time and free the quota.
         let breaks_lock = |old: &&Booking| match draft.stays() {
             None => old.is_locked(now),
-            Some(_) => old.has_begun(now) && draft.quantity < old.quantity,
+            Some(_) => old.has_begun(now) && (draft.quantity < old.quantity || draft.picks_other_unit_than(old)),
         };
         if let Some(old) = draft.replacing.filter(breaks_lock).filter(|_| !draft.overriding) {
             return Err(Error::BookingLocked { id: old.id, has_begun: old.has_begun(now) });
         }
-        if let Some(old) = draft.needs_no_more() {
+        if let Some(old) = draft.is_no_larger() {
             self.admit_in_place(draft, old)?;
+            if draft.picks_other_unit_than(old) {
+                return self.find_units(draft);
+            }
+            if draft.unit.is_some() {
+                return Ok(draft.possible_units().iter().map(|(unit, _)| unit.clone()).collect());
+            }
             let given_up = (old.quantity - draft.quantity) as usize;
             return Ok(old.units[..old.units.len().saturating_sub(given_up)].to_vec());
         }
@@ -43,13 +49,14 @@ impl Planner<'_> {
         check_tier(draft, tier)?;
         check_capacity(draft)?;
         self.check_length(draft, draft.room.min_minutes, draft.room.max_minutes)?;
+        self.check_sessions(draft)?;
         if draft.stays().is_none() {
             self.check_notice(draft)?;
         }
         if !keeps_start {
             self.check_horizon(draft, tier)?;
         }
-        self.check_open(draft)?;
+        self.check_open(draft, tier)?;
         self.check_quota(draft, tier)?;
         self.check_upcoming(draft, tier)
     }
@@ -71,11 +78,15 @@ impl Planner<'_> {
         }
         if ends_earlier && draft.kind == Kind::Booking && !old.is_locked(self.scene.now) {
             self.check_length(draft, draft.room.min_minutes, u32::MAX)?;
+            self.check_sessions(draft)?;
         }
         if draft.has_new_holder() {
             let tier = draft.tier(&self.scene);
             self.check_active(draft)?;
             check_tier(draft, tier)?;
+            if self.scene.venue.has_tier_hours() {
+                self.check_open(draft, tier)?;
+            }
             self.check_quota(draft, tier)?;
             self.check_upcoming(draft, tier)?;
         }
@@ -106,16 +117,21 @@ impl Planner<'_> {
         require(minutes <= max_minutes, || Error::TooLong { minutes, max_minutes })
     }
 
-    /// The first start that the clock and the room's notice allow.
-    pub(super) fn earliest_start(&self, room: &Room) -> Moment {
-        let scene = self.scene;
-        room.notice_minutes.map_or_else(|| scene.current_slot(), |notice| scene.venue.slot_from(scene.now.plus(notice)))
+    fn check_sessions(&self, draft: &Draft) -> Result<()> {
+        let Draft { room, interval, .. } = *draft;
+        let Some(times) = self.scene.venue.sessions(room, interval) else { return Ok(()) };
+        // A booking that staff or earlier rules let start at another time can still get a new end.
+        let keeps_odd_start = draft.stays().is_some() && times.next_start(interval.start()) != Some(interval.start());
+        require(times.is_whole(interval) || (keeps_odd_start && times.has_end(interval.end())), || {
+            let sessions: Vec<_> = room.sessions.iter().map(|it| format!("{} ({})", it.name, it.hours)).collect();
+            Error::NotASession { room: room.name.clone(), sessions: sessions.join(", "), alternatives: Vec::new() }
+        })
     }
 
     fn check_notice(&self, draft: &Draft) -> Result<()> {
-        let Some(notice_minutes) = draft.room.notice_minutes else { return Ok(()) };
-        let earliest = self.scene.local(self.earliest_start(draft.room));
-        let too_soon = || Error::TooSoon { room: draft.room.name.clone(), notice_minutes, earliest };
+        let Some(notice) = draft.room.notice else { return Ok(()) };
+        let earliest = self.scene.local(self.scene.venue.earliest_start(draft.room, self.scene.now));
+        let too_soon = || Error::TooSoon { room: draft.room.name.clone(), notice, earliest };
         require(draft.interval.start() >= earliest.moment, too_soon)
     }
 
@@ -125,13 +141,16 @@ impl Planner<'_> {
         require(zone.date(draft.interval.start()) <= last_day, || Error::TooFarAhead { horizon_days, last_day })
     }
 
-    fn check_open(&self, draft: &Draft) -> Result<()> {
+    fn check_open(&self, draft: &Draft, tier: &Tier) -> Result<()> {
         let venue = self.scene.venue;
-        require(venue.is_open(draft.room, draft.interval), || {
-            let closed_day = venue.zone().day_parts(draft.interval).find(|part| venue.is_closed_on(part.date));
-            let hours = match closed_day {
-                Some(part) => format!("The venue is closed on {}", part.date),
-                None => format!("Its hours are: {}", venue.hours_of(draft.room)),
+        require(venue.open_to_tier(tier, draft.room, draft.interval) == [draft.interval], || {
+            let mut dates = venue.zone().day_parts(draft.interval).map(|part| part.date);
+            let hours = match dates.find_map(|date| Some((venue.closed_by(draft.room, date)?, date))) {
+                Some((place, date)) => format!("{place} is closed on {date}"),
+                None => {
+                    let own = tier.hours_in_words().map(|words| format!(". The tier {} books {words}", tier.id));
+                    format!("Its hours are: {}{}", venue.hours_of(draft.room), own.unwrap_or_default())
+                }
             };
             Error::Closed { room: draft.room.name.clone(), hours, alternatives: Vec::new() }
         })
@@ -143,8 +162,9 @@ impl Planner<'_> {
         let week = week_of(self.scene.local(draft.interval.start()).date());
         let monday = *week.start();
         let used_minutes = self.meter.quota_minutes(member.id, week);
-        let wanted = u64::from(draft.counted_minutes(&self.scene)) * u64::from(draft.quantity);
-        require(used_minutes + wanted <= limit_minutes, || Error::QuotaExceeded { limit_minutes, used_minutes, monday })
+        let wanted = u64::from(draft.quota_minutes(&self.scene));
+        let fits = wanted == 0 || used_minutes + wanted <= limit_minutes;
+        require(fits, || Error::QuotaExceeded { limit_minutes, used_minutes, monday })
     }
 
     /// A member who is past the cap, as after staff's `override`, can still move what they have.
@@ -157,13 +177,13 @@ impl Planner<'_> {
         require(wanted <= had || upcoming + wanted <= limit, || Error::TooManyUpcoming { limit, upcoming, wanted })
     }
 
-    /// The units that it already has where they are free, and otherwise the lowest.
+    /// The unit that it picks, or else those that it already has where they are free, and otherwise the lowest.
     fn find_units(&self, draft: &Draft) -> Result<Vec<Unit>> {
         let room = draft.room;
         let in_the_way = |unit| self.timetable.obstacles(unit, draft.kind, draft.interval).map(|(claim, _)| claim);
         let needed = draft.units_needed();
-        let own = draft.replacing.map_or(&[][..], |old| &old.units);
-        let others = room.units.iter().filter(|(unit, _)| own.binary_search(unit).is_err());
+        let own = draft.replacing.filter(|_| draft.unit.is_none()).map_or(&[][..], |old| &old.units);
+        let others = draft.possible_units().iter().filter(|(unit, _)| own.binary_search(unit).is_err());
         let by_preference = room.units_among(own).chain(others);
         let free = by_preference.filter(|unit| in_the_way(unit).next().is_none());
         let mut units: Vec<Unit> = free.take(needed).map(|(unit, _)| unit.clone()).collect();
@@ -171,12 +191,12 @@ impl Planner<'_> {
             units.sort_unstable();
             return Ok(units);
         }
-        let obstacles: Vec<_> = room.units.iter().flat_map(in_the_way).collect();
+        let obstacles: Vec<_> = draft.possible_units().iter().flat_map(in_the_way).collect();
         let mut conflicts: Vec<_> = obstacles.iter().filter_map(|claim| claim.booking).collect();
         conflicts.sort_unstable();
         conflicts.dedup();
         let by_buffer = obstacles.iter().all(|claim| !claim.interval.overlaps(draft.interval));
-        Err(Error::RoomTaken { room: room.name.clone(), by_buffer, conflicts, alternatives: Vec::new() })
+        Err(Error::RoomTaken { room: room.describe(draft.unit), by_buffer, conflicts, alternatives: Vec::new() })
     }
 }
 

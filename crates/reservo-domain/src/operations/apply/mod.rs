@@ -1,14 +1,15 @@
 //! Replacing the venue without orphaning or double-booking anything, or billing for what it withdraws.
 
+mod accounts;
+
 use std::collections::BTreeMap;
 
 use super::journal::{Journal, Record};
-use super::sharing::Due;
 use super::{Desk, Repriced};
 use crate::planning::Timetable;
 use crate::{
-    Action, Booking, BookingFilter, Decision, Error, FreeExit, Holder, Interval, Kind, MemberFilter, Owner, Result,
-    Room, Staff, StatusFilter, Subject, Tier, Unit, Venue,
+    Action, Booking, Decision, Error, FreeExit, Holder, Interval, Kind, Result, Room, Staff, StatusFilter, Subject,
+    Unit, Venue,
 };
 
 /// What to do with the bookings whose time a new venue closes.
@@ -29,7 +30,7 @@ pub enum Conflicts {
 pub struct Applied {
     /// One line for each key that differs.
     pub differences: Vec<String>,
-    /// Bookings to come that the new rules would not allow. They stay as they are.
+    /// Bookings to come that the new rules would not allow. They stay as they are. Also each fee that only rises next month.
     pub warnings: Vec<String>,
     /// One line, with its holder, for each booking that was cancelled or kept as [`Conflicts`] said.
     pub conflicts: Vec<String>,
@@ -117,34 +118,16 @@ impl Desk<'_> {
         self.offer_larger_allowances(staff, new, &mut journal)?;
         let answer = Applied {
             differences: self.venue.differences(new),
-            warnings: survey.warnings.into_lines(),
+            warnings: survey.warnings.into_lines().into_iter().chain(self.deferred_fees(new)?).collect(),
             conflicts: named,
             repriced: std::mem::take(&mut journal.repriced),
         };
         journal.close(answer)
     }
 
-    fn check_currency_and_tiers(&self, new: &Venue, obstacles: &mut Findings) -> Result<()> {
-        if new.currency() != self.venue.currency() {
-            for booking in self.ledger().bookings(&BookingFilter { limit: 1, ..BookingFilter::ALL })? {
-                let currency = self.venue.currency().code();
-                obstacles
-                    .note(format!("the currency must stay {currency} once there are bookings, such as"), booking.id);
-            }
-        }
-        if self.venue.tiers().iter().any(|tier| new.tier_by_id(&tier.id).is_none()) {
-            for member in self.ledger().members(&MemberFilter::ALL)? {
-                if let Some(plan) = member.plans.onward(self.now).find(|plan| new.tier_by_id(&plan.tier).is_none()) {
-                    obstacles.note(format!("the tier `{}` is removed, but has members", plan.tier), &member.email);
-                }
-            }
-        }
-        Ok(())
-    }
-
     fn survey(&self, new: &Venue, booking: Booking, conflicts: Conflicts, survey: &mut Survey) {
         let room = new.room_by_id(&booking.room);
-        let units = room.and_then(|room| units_in(room, &booking));
+        let units = room.and_then(|room| units_in(room, self.venue.room_by_id(&booking.room), &booking));
         let is_withdrawn = room.is_some_and(|room| self.is_withdrawn(new, room, &booking));
         if conflicts == Conflicts::Cancel && (is_withdrawn || units.is_none()) {
             return survey.conflicts.push(booking);
@@ -169,7 +152,7 @@ impl Desk<'_> {
         } else {
             warn(new, room, &booking, &mut survey.warnings);
         }
-        if booking.free_exit == Some(FreeExit::Withdrawn) && new.is_open(room, booking.interval) {
+        if booking.free_exit == Some(FreeExit::Withdrawn) && is_open_for(new, room, &booking) {
             survey.reopened.push(booking.clone());
         }
         if units != booking.units {
@@ -181,10 +164,16 @@ impl Desk<'_> {
     /// outside the hours already, and that stands unless its whole day is now closed.
     fn is_withdrawn(&self, new: &Venue, room: &Room, booking: &Booking) -> bool {
         let rest = booking.interval.intersect(Interval::since(self.now)).filter(|_| booking.kind == Kind::Booking);
-        let Some(rest) = rest.filter(|rest| !new.is_open(room, *rest)) else { return false };
-        let was_open = self.venue.room_by_id(&booking.room).map(|old| self.venue.open_within(old, rest));
-        let is_newly_closed = |date| new.is_closed_on(date) && !self.venue.is_closed_on(date);
-        !Interval::subtract(&was_open.unwrap_or_default(), &new.open_within(room, rest)).is_empty()
+        let Some(rest) = rest else { return false };
+        let open = open_for(new, room, booking, rest);
+        if open == [rest] {
+            return false;
+        }
+        let old = self.venue.room_by_id(&booking.room);
+        let was_open = old.map(|old| open_for(self.venue, old, booking, rest));
+        let was_closed = |date| old.is_some_and(|old| self.venue.is_closed_on(old, date));
+        let is_newly_closed = |date| new.is_closed_on(room, date) && !was_closed(date);
+        !Interval::subtract(&was_open.unwrap_or_default(), &open).is_empty()
             || new.zone().day_parts(rest).any(|part| is_newly_closed(part.date))
     }
 
@@ -218,28 +207,8 @@ impl Desk<'_> {
         Ok(())
     }
 
-    /// More included hours or free uses are free to be shared in each open month.
-    fn offer_larger_allowances(&self, staff: Staff, new: &Venue, journal: &mut Journal) -> Result<()> {
-        let hours = |tier: &Tier| (tier.included_minutes, tier.monthly_fee.is_some());
-        let has_other_hours = |tier: &Tier| self.venue.tier_by_id(&tier.id).map(hours) != Some(hours(tier));
-        let has_other_uses =
-            |room: &Room| self.venue.room_by_id(&room.id).is_none_or(|old| old.free_uses != room.free_uses);
-        if new.tiers().iter().any(|tier| tier.included_minutes > 0 && has_other_hours(tier))
-            || new.rooms().iter().any(|room| !room.free_uses.is_empty() && has_other_uses(room))
-        {
-            let window = Interval::since(Interval::anywhere_on(&self.open_month.days()).start());
-            for booking in self.all_bookings(staff, window, StatusFilter::Confirmed) {
-                let booking = booking?;
-                let could_gain = booking.owes_for_its_room() || booking.used_minutes() > 0;
-                let member = booking.holder.member_id().filter(|_| could_gain).map(Owner::Member);
-                journal.unshared.extend(member.map(|member| Due::Month(member, booking.local_start().month())));
-            }
-        }
-        journal.share_minutes()
-    }
-
     fn free_to_cancel(&self, journal: &mut Journal, booking: Booking) -> Result<()> {
-        let open = self.venue.open_within(self.venue.room(&booking.room)?, booking.interval);
+        let open = open_for(self.venue, self.venue.room(&booking.room)?, &booking, booking.interval);
         let can_begin = !booking.has_begun(self.now) && open.iter().any(|it| it.contains(booking.interval.start()));
         let free_exit = Some(if can_begin { FreeExit::Disturbed } else { FreeExit::Withdrawn });
         let note = Some("terms: free to cancel, as the venue has closed this time".into());
@@ -248,16 +217,29 @@ impl Desk<'_> {
     }
 }
 
+/// When the room is open inside the window, to the tier that the booking is under.
+fn open_for(venue: &Venue, room: &Room, booking: &Booking, window: Interval) -> Vec<Interval> {
+    match venue.tier_by_id(&booking.agreement.tier) {
+        Some(tier) => venue.open_to_tier(tier, room, window),
+        None => venue.open_within(room, window),
+    }
+}
+
+fn is_open_for(venue: &Venue, room: &Room, booking: &Booking) -> bool {
+    open_for(venue, room, booking, booking.interval) == [booking.interval]
+}
+
 /// What the booking occupies in the room as it will be, or `None` if that no longer exists.
-fn units_in(room: &Room, booking: &Booking) -> Option<Vec<Unit>> {
+fn units_in(room: &Room, old: Option<&Room>, booking: &Booking) -> Option<Vec<Unit>> {
     let mut all: Vec<Unit> = room.units.iter().map(|(unit, _)| unit.clone()).collect();
     all.sort_unstable();
     let was_joined = booking.units.iter().any(|unit| unit.room != room.id);
+    let blocks_one_unit = old.is_some_and(|old| old.unit_blocked_by(booking).is_some());
     match booking.kind {
-        Kind::Block => Some(all),
+        Kind::Block if !blocks_one_unit => Some(all),
         Kind::Booking if !room.joins.is_empty() => (booking.quantity == 1).then_some(all),
         Kind::Booking if was_joined => Some(all.into_iter().take(1).collect()),
-        Kind::Booking => {
+        Kind::Booking | Kind::Block => {
             booking.units.iter().all(|unit| all.binary_search(unit).is_ok()).then(|| booking.units.clone())
         }
     }
@@ -265,7 +247,7 @@ fn units_in(room: &Room, booking: &Booking) -> Option<Vec<Unit>> {
 
 fn warn(venue: &Venue, room: &Room, booking: &Booking, warnings: &mut Findings) {
     let problems = [
-        ("are outside the opening hours", !venue.is_open(room, booking.interval)),
+        ("are outside the opening hours", !is_open_for(venue, room, booking)),
         ("have more attendees than their room holds", booking.attendees > Some(room.capacity * booking.quantity)),
         ("have an extra that is not offered", booking.extras.iter().any(|id| venue.extra(id).is_none())),
     ];
