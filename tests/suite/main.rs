@@ -36,6 +36,7 @@ mod observing;
 mod packs;
 mod passwords;
 mod plans;
+mod pools;
 mod postgres;
 mod prices;
 mod prices_ahead;

@@ -18,6 +18,7 @@ mod promises;
 mod state;
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
@@ -34,9 +35,14 @@ use crate::support::{Site, moment, text, with};
 
 const STEPS: usize = 260;
 
-pub fn seeds() -> std::ops::Range<u64> {
+pub fn seeds() -> Range<u64> {
+    seeds_or(8)
+}
+
+/// The seeds that were asked for, or else so many.
+fn seeds_or(usual: u64) -> Range<u64> {
     let number = |name| std::env::var(name).ok().map(|value| value.parse::<u64>().unwrap());
-    number("SIMULATION_SEED").map_or(0..number("SIMULATION_SEEDS").unwrap_or(8), |seed| seed..seed + 1)
+    number("SIMULATION_SEED").map_or(0..number("SIMULATION_SEEDS").unwrap_or(usual), |seed| seed..seed + 1)
 }
 
 /// What each call of both stories came to, without ids, which differ between databases. Each story asks for a database
@@ -58,10 +64,10 @@ fn fail(seed: u64, now: Moment, call: Option<&Call>) -> ! {
 }
 
 /// Runs a story for each seed. Unless that is a replay, they must come across all that is wanted.
-fn assert_reaches(story: fn(u64, Option<Location>) -> Vec<String>, wanted: &[&[&str]]) {
-    let reached: BTreeSet<String> = seeds().flat_map(|seed| story(seed, None)).collect();
+fn assert_reaches(story: fn(u64, Option<Location>) -> Vec<String>, seeds: Range<u64>, wanted: &[&[&str]]) {
+    let reached: BTreeSet<String> = seeds.clone().flat_map(|seed| story(seed, None)).collect();
     let missed: Vec<_> = wanted.concat().into_iter().filter(|it| !reached.contains(*it)).collect();
-    assert!(seeds().count() == 1 || missed.is_empty(), "it never reached {missed:?}");
+    assert!(seeds.count() == 1 || missed.is_empty(), "it never reached {missed:?}");
 }
 
 type Outcome = Result<Value, Value>;
@@ -261,5 +267,5 @@ fn a_venue_keeps_every_promise() {
         "month end",
         "late resend",
     ];
-    assert_reaches(run_rooms, &[&wanted, &audit::SIGHTS]);
+    assert_reaches(run_rooms, seeds(), &[&wanted, &audit::SIGHTS]);
 }

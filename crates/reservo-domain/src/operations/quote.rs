@@ -98,10 +98,16 @@ impl<'a> Desk<'a> {
         let order = self.order(draft, None, request.repeat, request.except)?;
         let interval = order.dates.intervals().next().unwrap_or(draft.interval);
         let outcome = self.planner_of(&order)?.decide_dates(&draft, &order.dates.each)?;
-        let price = match outcome.placed.first() {
-            Some((placed, placement)) if *placed == interval => placement.priced.price,
+        let (interval, price) = match outcome.placed.first() {
+            Some((placed, placement)) if *placed == interval => (interval, placement.priced.price),
             // A refused date has a price too, and the later dates must not use up its allowance.
-            _ => Planner::new(scene, [], interval, draft.customer)?.price(&resolved.draft(interval))?.price,
+            first => match (Planner::new(scene, [], interval, draft.customer)?.price(&resolved.draft(interval)), first)
+            {
+                // An admin is told no price for a day on which their company does not pay.
+                (Err(Error::StaffOnly { .. }), Some((placed, placement))) => (*placed, placement.priced.price),
+                (Err(Error::StaffOnly { .. }), None) => return Err(self.refusal(&order, outcome.unavailable)?),
+                (priced, _) => (interval, priced?.price),
+            },
         };
         let series = order.sum(outcome.placed.len(), outcome.total(), self.redact(outcome.unavailable.clone()));
         let tier = tier_at(interval.start());

@@ -198,10 +198,12 @@ impl Desk<'_> {
                         let pays =
                             (was_theirs && !has_new_start) || booking.interval.start() >= first_start.max(after.since);
                         let company = if is_relabelled { Some(after.name().into()) } else { booking.company.clone() };
-                        let is_new = pays != was_theirs || company != booking.company || is_cut(&booking);
+                        let has_smaller_pool = is_cut(&booking);
+                        let is_new = pays != was_theirs || company != booking.company || has_smaller_pool;
                         refits.extend(is_new.then(|| Refit {
                             company,
                             paid_by: pays.then_some(after.id),
+                            has_smaller_pool,
                             ..Refit::new(booking)
                         }));
                     }
@@ -211,7 +213,8 @@ impl Desk<'_> {
             let window = Interval::anywhere_on(&(self.open_month.first()..=Date::MAX));
             let status = StatusFilter::Confirmed;
             let filter = BookingFilter { window, company: Some(after.id), status, ..BookingFilter::ALL };
-            refits.extend(self.ledger().bookings(&filter)?.into_iter().filter(is_cut).map(Refit::new));
+            let cut = self.ledger().bookings(&filter)?.into_iter().filter(is_cut);
+            refits.extend(cut.map(|booking| Refit { has_smaller_pool: true, ..Refit::new(booking) }));
         }
         let owner = Owner::Company(after.id);
         let wants = self.ledger().wants(owner, self.open_month.first()..=Date::MAX)?;

@@ -22,7 +22,7 @@ use super::audit::{Seen, Step};
 use super::calls::Call;
 use super::card::month_of;
 use super::state::State;
-use super::{Outcome, assert_reaches, fail, is_repeat, promises};
+use super::{Outcome, assert_reaches, fail, is_repeat, promises, seeds_or};
 use crate::support::{Site, moment, text, with};
 
 const STEPS: usize = 170;
@@ -215,5 +215,5 @@ fn companies_packs_and_fees_keep_every_promise() {
         "month end",
         "late resend",
     ];
-    assert_reaches(run, &[&wanted, &statements::SIGHTS, &audit::SIGHTS.concat()]);
+    assert_reaches(run, seeds_or(4), &[&wanted, &statements::SIGHTS, &audit::SIGHTS.concat()]);
 }

@@ -243,8 +243,15 @@ impl Model {
         self.company_of(person, now).filter(|company| self.companies[*company].admins.contains(&person))
     }
 
-    pub fn offer_in(&self, month: Month) -> Offer {
+    fn offer_in(&self, month: Month) -> Offer {
         self.past_offers.get(&month).copied().unwrap_or(self.offer)
+    }
+
+    /// The tier's fee for a whole month. A rise does not count for a month that has begun.
+    pub fn fee(&self, tier: &str, month: Month, now: Moment) -> i128 {
+        let at_its_start = self.past_offers.range(..month).next_back().map_or(Offer::FIRST, |(_, offer)| *offer);
+        let fee = self.offer_in(month).fee(tier);
+        if month <= month_of(now) { fee.min(at_its_start.fee(tier)) } else { fee }
     }
 
     /// The tier and the payer of each day of the month on which the person is an active member.

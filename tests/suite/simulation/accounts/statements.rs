@@ -1,15 +1,15 @@
-//! All that is shown of one month: its lines, its accounts, its report and its export, and whether they agree.
+//! All that is shown of one month: its lines, its accounts, its report, its invoices and its export, and whether they agree.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use reservo_domain::{Entry, EntryKind, Error, Identity, Moment, Month};
+use reservo_domain::{Entry, EntryKind, Error, Identity, Invoice, Moment, Month};
 use reservo_files::export::{Format, charges};
 use reservo_store::{Access, Database};
 use serde_json::{Value, json};
 
 use super::audit::funds::{Fund, Usage};
 use super::audit::{debtor, subject};
-use super::model::{Model, Party, last_second, who};
+use super::model::{Model, Pack, Party, last_second, who};
 use super::offer::with_tax;
 use crate::simulation::audit::{Seen, cents};
 use crate::simulation::card::{date_of, month_of, rounded, start_of};
@@ -24,6 +24,7 @@ pub struct Statements {
     now: Moment,
     /// The lines of money, fees too.
     lines: Vec<Entry>,
+    invoices: Vec<Invoice>,
     export: String,
     report: Value,
     /// The first page of each.
@@ -44,10 +45,23 @@ impl Statements {
             let desk = transaction.desk(&Identity::FrontDesk, now)?;
             let window = desk.venue().zone().month(month);
             let mut lines = Vec::new();
-            desk.bill_lines(desk.require_staff("test")?, window, &mut |line| lines.push(line))?;
+            let staff = desk.require_staff("test")?;
+            let invoices = desk.invoices(staff, month)?.each;
+            desk.bill_lines(staff, window, &mut |line| lines.push(line))?;
             let mut csv = Vec::new();
-            charges(&desk, window, Format::Csv, &mut csv).unwrap();
-            Ok::<_, Error>(Self { month, now, lines, export: String::from_utf8(csv).unwrap(), report, accounts })
+            // Only `lasting` asks for it.
+            if now >= last_second(*month.days().end()) {
+                charges(&desk, window, Format::Csv, &mut csv).unwrap();
+            }
+            Ok::<_, Error>(Self {
+                month,
+                now,
+                lines,
+                invoices,
+                export: String::from_utf8(csv).unwrap(),
+                report,
+                accounts,
+            })
         });
         read.unwrap()
     }
@@ -57,6 +71,7 @@ impl Statements {
         let pick = |object: &Value, keys: &[&str]| Value::from_iter(keys.iter().map(|key| (*key, object[key].clone())));
         let mut parts = json!({
             "export": self.export,
+            "invoices": format!("{:?}", self.invoices),
             "report": pick(&self.report, &["revenue", "guest_charges", "other_revenue", "deposits"]),
             "rooms": each(&self.report["rooms"], |room| pick(room, &["room", "revenue"])),
         });
@@ -77,6 +92,7 @@ impl Statements {
         assert!(self.lines.iter().filter(is_decided).eq(state.entries.iter().filter(is_decided)), "lines are missing");
         model.people.keys().for_each(|person| self.check_fees(model, *person, &mut seen));
         self.check_sums(model);
+        self.check_invoices(model);
         if self.month >= month_of(self.now) {
             let usage = Usage::new(state);
             self.accounts.keys().for_each(|party| self.check_minutes(model, &usage, *party, &mut seen));
@@ -90,17 +106,17 @@ impl Statements {
 
     /// Each day costs its share of its tier's fee, and its payer owes that.
     fn check_fees(&self, model: &Model, person: usize, seen: &mut Seen) {
-        let offer = model.offer_in(self.month);
+        let fee = |tier| model.fee(tier, self.month, self.now);
         let length = self.month.first().days_in_month();
         let mut days = model.days(person, self.month);
-        days.retain(|(tier, _)| offer.fee(tier) > 0);
+        days.retain(|(tier, _)| fee(tier) > 0);
         let lines =
             Vec::from_iter(self.lines.iter().filter(|it| it.kind == EntryKind::Fee && subject(it) == Some(person)));
         let net = |line: &Entry| line.owed.total.minor() - line.owed.tax.minor();
         assert!(lines.iter().all(|line| line.owed.total.minor() == with_tax(net(line))), "not the tax of {lines:?}");
         for payer in self.accounts.keys().map(Some).chain([None]) {
             let is_theirs = |party: Party| payer.is_none_or(|it| *it == party);
-            let whole = days.iter().filter(|(_, party)| is_theirs(*party)).map(|(tier, _)| offer.fee(tier)).sum();
+            let whole = days.iter().filter(|(_, party)| is_theirs(*party)).map(|(tier, _)| fee(tier)).sum();
             let due = rounded(whole, length.into());
             let billed = Vec::from_iter(lines.iter().filter(|it| is_theirs(debtor(it))).map(|it| net(it)));
             // The whole is exact, so a part may have a cent of another's rounding.
@@ -149,6 +165,32 @@ impl Statements {
         }
     }
 
+    /// Each line is on one invoice, which is its payer's only one, and the invoices add up to the report.
+    fn check_invoices(&self, model: &Model) {
+        let sum: i128 = self.invoices.iter().map(|invoice| invoice.owed().total.minor()).sum();
+        assert_eq!(sum, cents(&self.report["revenue"]), "the invoices do not add up to {}", self.report);
+        let mut invoiced = Vec::from_iter(self.invoices.iter().flat_map(|it| &it.lines).filter(|it| it.has_money()));
+        invoiced.sort_by_key(|line| line.order());
+        assert!(invoiced.into_iter().eq(&self.lines), "not each line is on one invoice: {:?}", self.invoices);
+        let numbers = BTreeSet::from_iter(self.invoices.iter().map(|invoice| &invoice.number));
+        assert_eq!(numbers.len(), self.invoices.len(), "two invoices have one number");
+        for invoice in &self.invoices {
+            let payer = debtor(&invoice.lines[0]);
+            assert!(invoice.lines.iter().all(|line| debtor(line) == payer), "{invoice:?} has several payers");
+            if let Some(account) = self.accounts.get(&payer) {
+                assert_eq!(invoice.owed().total.minor(), cents(&account["charges"]), "{invoice:?} is not {account}");
+            }
+            match payer {
+                _ if self.month < month_of(self.now) => {}
+                Party::Company(it) => assert_eq!(invoice.payer.name.as_ref(), Some(&model.companies[it].name)),
+                Party::Person(it) => {
+                    assert_eq!(invoice.payer.email.as_ref().unwrap().as_str(), model.people[&it].email)
+                }
+                Party::Guests => assert_eq!(invoice.payer.owner, None),
+            }
+        }
+    }
+
     /// The minutes that were granted are those used, lapsed and left.
     fn check_minutes(&self, model: &Model, usage: &Usage, party: Party, seen: &mut Seen) {
         let month = self.month;
@@ -156,7 +198,7 @@ impl Statements {
         let packs_of = |owner: Party| {
             let packs = model.packs.iter().enumerate();
             let shown = packs.filter(|(_, it)| it.owner == owner && it.last_day >= month.first());
-            let balance = |(place, pack): (usize, &super::model::Pack)| {
+            let balance = |(place, pack): (usize, &Pack)| {
                 let used = usage.of(&Fund::Pack(place));
                 let lapsed = if pack.last_day < date_of(self.now) { pack.minutes - used } else { 0 };
                 [place as u32 + 1, pack.minutes, used, lapsed, pack.minutes - used - lapsed]

@@ -2,7 +2,7 @@
 
 use super::Sharing;
 use crate::pricing::Tariff;
-use crate::{Booking, CompanyId, Draw, Fund, Result, Source, Tier};
+use crate::{Booking, CompanyId, Draw, Fund, Owner, Result, Source, Tier};
 
 /// A booking, and what is new for it.
 pub(in crate::operations) struct Refit<'a> {
@@ -15,25 +15,30 @@ pub(in crate::operations) struct Refit<'a> {
     pub tier: Option<&'a Tier>,
     /// Whether its holder's own allowance has become smaller.
     pub has_less_allowance: bool,
+    /// Whether its company's pool has become smaller, from a day that reaches it.
+    pub has_smaller_pool: bool,
 }
 
 impl Refit<'_> {
-    /// Nothing is new for it but the size of its pool and packs.
+    /// Nothing is new for it but the size of its packs.
     pub(in crate::operations) fn new(booking: Booking) -> Self {
         let company = booking.company.clone();
-        Self { company, paid_by: booking.agreement.company, tier: None, has_less_allowance: false, booking }
+        let paid_by = booking.agreement.company;
+        Self { company, paid_by, tier: None, has_less_allowance: false, has_smaller_pool: false, booking }
     }
 
     fn new_tier(&self) -> Option<&Tier> {
         self.tier.filter(|tier| tier.id != self.booking.agreement.tier)
     }
 
-    /// The draws that have to fit again. What a tier gave stays while the tier does, even if the venue now gives less.
+    /// The draws that have to fit again. What a tier gave stays while the tier does, even if the venue now gives less,
+    /// and so does what a cut in the pool once left alone.
     fn draws_in_doubt(&self) -> impl Iterator<Item = (Fund, Draw)> {
         self.booking.draws().filter(|(_, draw)| match draw.source {
             Source::FreeUse => self.new_tier().is_some(),
             Source::Allowance => self.new_tier().is_some() || self.has_less_allowance,
-            Source::Pool | Source::Pack(_) => true,
+            Source::Pool => self.has_smaller_pool || self.paid_by != self.booking.agreement.company,
+            Source::Pack(_) => true,
         })
     }
 
@@ -55,8 +60,8 @@ impl Sharing<'_> {
             refits.into_iter().partition(|it| it.booking.status.can_be_repriced());
         for refit in cancelled {
             // Minutes that were lost stay lost to the company that they were taken from, so its fee stays there too.
-            let refit = Refit { tier: None, has_less_allowance: false, ..refit };
-            if refit.paid_by == refit.booking.agreement.company || refit.draws_in_doubt().next().is_none() {
+            let refit = Refit { tier: None, ..refit };
+            if refit.paid_by == refit.booking.agreement.company || !self.draws_on_its_company(&refit.booking)? {
                 self.replace(refit.booking.clone(), refit.reassigned())?;
             }
         }
@@ -72,6 +77,16 @@ impl Sharing<'_> {
             self.replace(refit.booking, after)?;
         }
         Ok(())
+    }
+
+    fn draws_on_its_company(&mut self, booking: &Booking) -> Result<bool> {
+        let Some(company) = booking.agreement.company.map(Owner::Company) else { return Ok(false) };
+        self.funds.read_packs(&self.scene, company, self.scene.open_month.first())?;
+        Ok(booking.draws().any(|(fund, _)| match fund {
+            Fund::Pool(..) => true,
+            Fund::Pack(id) => self.funds.packs_of(company).iter().any(|pack| pack.id == id),
+            Fund::FreeUses(..) | Fund::Allowance(..) => false,
+        }))
     }
 
     fn refitted(&self, refit: &Refit) -> Result<Booking> {

@@ -1,0 +1,71 @@
+//! Pools and packs where several changes meet.
+
+use serde_json::{Value, json};
+
+use crate::support::{IRIS, OMAR, Plan, Site, each, with};
+
+/// Iris and Omar are with Acme, on the tier `flex`.
+fn acme(more: Value) -> Site {
+    let site = Plan::default().site();
+    site.desk().save(IRIS, json!({ "company": "Acme", "tier": "flex" }));
+    site.desk().save(OMAR, json!({ "company": "Acme" }));
+    save(&site, more);
+    site
+}
+
+#[track_caller]
+fn save(site: &Site, more: Value) -> Value {
+    site.desk().ok("save_company", with(json!({ "name": "Acme" }), more))
+}
+
+#[test]
+fn a_new_name_is_on_every_line_of_the_open_months() {
+    let site = acme(json!({}));
+    let in_may = site.iris().book("nook", "05-20 10:00", 60);
+    site.iris().book("nook", "06-01 10:00", 60);
+    site.at("06-02 09:00");
+    site.desk().ok("add_charge", json!({ "company": "Acme", "amount": "5", "reason": "Printing" }));
+    save(&site, json!({ "new_name": "Zenith" }));
+    site.desk().charge(&in_may, "3", json!({})).unwrap();
+    let companies =
+        |month| Vec::from_iter(site.export(month).iter().map(|row| row.split(',').nth(3).unwrap().to_owned()));
+    assert_eq!(companies("05"), ["Acme"]);
+    assert_eq!(companies("06"), ["Zenith"; 3]);
+}
+
+#[test]
+fn what_a_cut_left_alone_keeps_its_minutes_through_a_new_name_or_plan() {
+    let site = acme(json!({ "included_hours": 2 }));
+    let used = site.iris().book("loft", "05-04 10:00", 120);
+    site.at("05-10 09:00");
+    save(&site, json!({ "included_hours": 1 }));
+    site.desk().save(IRIS, json!({ "tier": "plus", "from": "2027-05-01" }));
+    assert_eq!(site.iris().total(&used), "0.00");
+    save(&site, json!({ "new_name": "Zenith" }));
+    assert_eq!(site.iris().total(&used), "0.00");
+}
+
+#[test]
+fn a_fee_follows_its_holder_to_a_company_though_it_cost_minutes_of_their_own_pack() {
+    let site = Plan::default().site();
+    save(&site, json!({}));
+    site.desk().ok("grant_hours", json!({ "member": OMAR, "hours": 1 }));
+    let booking = site.omar().book("loft", "05-04 10:00", 120);
+    site.at("05-04 09:00");
+    assert_eq!(site.omar().cancel(&booking, json!({ "accept_fee": true })).unwrap()["fee"], "48.00");
+    site.desk().save(OMAR, json!({ "company": "Acme" }));
+    let account = site.omar().ok("get_account", json!({}));
+    assert_eq!([&account["charges"], &account["company_charges"]], ["0.00", "48.00"]);
+    assert_eq!(account["packs"][0]["minutes_left"], 0);
+}
+
+#[test]
+fn an_admin_gets_a_quote_for_a_series_that_begins_before_the_company_pays() {
+    let site = acme(json!({ "admins": [IRIS], "from": "2027-05-21" }));
+    let series = json!({ "member": OMAR, "repeat": "FREQ=DAILY;COUNT=3" });
+    let refusal = site.iris().cannot_book("series_unavailable", "nook", "05-20 10:00", 60, series.clone());
+    assert_eq!(site.iris().quote("nook", "05-20 10:00", 60, series.clone())["problem"], refusal);
+    let quote = site.iris().quote("nook", "05-20 10:00", 60, with(series, json!({ "skip_unavailable": true })));
+    assert_eq!([&quote["price"]["total"], &quote["series"]["total"]], ["12.00", "24.00"]);
+    assert_eq!(each(&quote["series"]["unavailable"], |date| date["error"].clone()), ["forbidden"]);
+}
