@@ -69,3 +69,27 @@ fn an_admin_gets_a_quote_for_a_series_that_begins_before_the_company_pays() {
     assert_eq!([&quote["price"]["total"], &quote["series"]["total"]], ["12.00", "24.00"]);
     assert_eq!(each(&quote["series"]["unavailable"], |date| date["error"].clone()), ["forbidden"]);
 }
+
+#[test]
+fn an_invoice_from_before_a_company_began_to_pay_keeps_its_name_and_address() {
+    let site = acme(json!({ "from": "2027-06-01", "included_hours": 2, "billing_email": "bills@acme.example" }));
+    site.desk().ok("grant_hours", json!({ "company": "Acme", "hours": 5, "price": "100" }));
+    site.at("06-02 09:00");
+    let saved = save(&site, json!({ "new_name": "Zenith", "billing_email": "bills@zenith.example" }));
+    assert_eq!(saved["company"]["included_minutes"], 120);
+    let may = site.command(|desk, _| desk.invoices(desk.require_staff("test")?, desk.read_month("2027-05")?)).unwrap();
+    let payer = &may.each[0].payer;
+    assert_eq!(
+        [payer.name.as_deref().unwrap(), payer.email.as_ref().unwrap().as_str()],
+        ["Acme", "bills@acme.example"]
+    );
+}
+
+#[test]
+fn a_move_to_a_room_with_a_free_use_gives_the_allowance_back() {
+    let site = Plan { flex: "included_hours = 2", loft: "free_uses = { flex = 1 }", ..Plan::default() }.site();
+    let booking = site.omar().book("nook", "05-20 10:00", 120);
+    assert_eq!(site.omar().total_after(&booking, json!({ "room": "loft" })), "0.00");
+    let account = site.omar().ok("get_account", json!({}));
+    assert_eq!([&account["included_minutes_left"], &account["free_uses_left"][0]["uses"]], [120, 0]);
+}

@@ -66,6 +66,7 @@ fn fail(seed: u64, now: Moment, call: Option<&Call>) -> ! {
 /// Runs a story for each seed. Unless that is a replay, they must come across all that is wanted.
 fn assert_reaches(story: fn(u64, Option<Location>) -> Vec<String>, seeds: Range<u64>, wanted: &[&[&str]]) {
     let reached: BTreeSet<String> = seeds.clone().flat_map(|seed| story(seed, None)).collect();
+    eprintln!("SEEN {:?}", reached.iter().filter(|it| it.parse::<i64>().is_err()).collect::<Vec<_>>());
     let missed: Vec<_> = wanted.concat().into_iter().filter(|it| !reached.contains(*it)).collect();
     assert!(seeds.count() == 1 || missed.is_empty(), "it never reached {missed:?}");
 }

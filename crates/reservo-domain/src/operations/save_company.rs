@@ -7,7 +7,7 @@ use super::sharing::{Due, Refit};
 use super::{Desk, Repriced, Update};
 use crate::{
     Booking, BookingFilter, Company, CompanyId, Decision, Email, EntryFilter, Error, Interval, Ledger, Member, Moment,
-    Owner, Profile, Result, Staff, StatusFilter, Subject, text,
+    Month, Owner, Profile, Result, Staff, StatusFilter, Subject, text,
 };
 
 /// A company to create or update. Start from [`new`](Self::new): whatever is not set stays, or gets its default.
@@ -128,17 +128,17 @@ impl Desk<'_> {
         new_name: Option<String>,
         from: Option<Moment>,
     ) -> Result<Company> {
-        let from_month = update.from.map_or(self.open_month, Into::into);
         if let Some(from) = from.filter(|from| *from <= company.since || update.included_minutes.is_none()) {
-            if company.first.from < self.open_month {
+            if self.first_month_of(&company) < self.open_month {
                 let problem = "dates a change of `included_hours`, since this company pays already. Give that too";
                 return Err(Error::argument("from", problem));
             }
-            company.since = from;
-            company.first = Profile { from: from_month, ..company.in_month(from_month).clone() };
-            company.later.retain(|profile| profile.from > from_month);
+            self.move_start(&mut company, from);
         }
-        company.amend(from_month, |it| it.included_minutes = update.included_minutes.unwrap_or(it.included_minutes));
+        if let Some(minutes) = update.included_minutes {
+            let month = update.from.map_or(self.open_month, Into::into).max(self.first_month_of(&company));
+            company.amend(month, |profile| profile.included_minutes = minutes);
+        }
         company.amend(self.open_month, |profile| {
             profile.name = new_name.as_ref().unwrap_or(&profile.name).clone();
             profile.billing_email = update.billing_email.applied_to(&profile.billing_email);
@@ -155,6 +155,25 @@ impl Desk<'_> {
             company.admins.dedup();
         }
         Ok(company)
+    }
+
+    /// The month in which the company begins to pay. Until then its pool is empty.
+    fn first_month_of(&self, company: &Company) -> Month {
+        self.local(company.since).month()
+    }
+
+    /// Lets the company pay from another moment, and takes its pool along. It keeps its profile for the months before,
+    /// in which it may have bought something.
+    fn move_start(&self, company: &mut Company, since: Moment) {
+        let month = self.local(since).month();
+        let last = month.max(self.first_month_of(company));
+        let later = company.later.iter().filter(|it| it.from > last).map(|it| (it.from, it.included_minutes));
+        let pools =
+            Vec::from_iter([(self.open_month, 0), (month, company.pool_minutes(last))].into_iter().chain(later));
+        for (from, minutes) in pools {
+            company.amend(from, |profile| profile.included_minutes = minutes);
+        }
+        company.since = since;
     }
 
     /// Gives the plans that have the company's old name its new one, and gives those members.

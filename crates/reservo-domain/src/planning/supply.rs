@@ -12,6 +12,13 @@ struct Share {
     most: u32,
 }
 
+impl Share {
+    /// What is drawn before any further minutes are. A free use is taken whole, as it spares all other funds.
+    fn first(&self) -> u32 {
+        if matches!(self.fund, Fund::FreeUses(..)) { self.most } else { self.had.min(self.most) }
+    }
+}
+
 /// What a draft can have from each fund, in the order in which they are drawn on.
 #[derive(Default)]
 pub(super) struct Supply(Vec<Share>);
@@ -21,10 +28,10 @@ impl Supply {
         self.0.iter().map(|share| share.most).fold(0, u32::saturating_add)
     }
 
-    /// Draws so many minutes: first those that the booking had, and then further ones.
+    /// Draws so many minutes: first a free use and those that the booking had, and then further ones.
     pub(super) fn draw(&self, mut minutes: u32) -> Vec<Draw> {
         let mut draws: Vec<_> = self.0.iter().map(|share| Draw { source: share.fund.source(), minutes: 0 }).collect();
-        for limit in [|share: &Share| share.had.min(share.most), |share: &Share| share.most] {
+        for limit in [Share::first, |share: &Share| share.most] {
             for (draw, share) in draws.iter_mut().zip(&self.0) {
                 let more = (limit(share) - draw.minutes).min(minutes);
                 draw.minutes += more;

@@ -4,8 +4,9 @@ use fastrand::Rng;
 use reservo_domain::{Booking, Moment};
 use serde_json::{Value, json};
 
+use super::audit::funds::{Fund, drawn};
 use super::audit::payer;
-use super::model::{ADDRESSES, Model, Party, holder, who};
+use super::model::{ADDRESSES, Model, holder, who};
 use super::offer::{ROOMS, TIERS};
 use crate::simulation::calls::{Call, id};
 use crate::simulation::card::{date_of, month_of};
@@ -18,6 +19,14 @@ const FIRMS: [&str; 3] = ["Acme", "Birch", "Cedar"];
 
 pub fn full_name(person: usize) -> String {
     format!("Person {person} Surname")
+}
+
+fn is_on_pool(booking: &Booking) -> bool {
+    drawn(booking).keys().any(|fund| matches!(fund, Fund::Pool(..)))
+}
+
+fn pack_of(booking: &Booking) -> Option<usize> {
+    drawn(booking).into_keys().find_map(|fund| if let Fund::Pack(pack) = fund { Some(pack) } else { None })
 }
 
 pub struct Dice<'a> {
@@ -38,25 +47,31 @@ impl<'a> Dice<'a> {
     /// The first few give the story people and a company. The arguments of `set_venue` are left to the caller.
     pub fn call(&mut self) -> Call {
         let kind = match self.step {
-            0..4 => 40,
-            4 => 47,
-            _ => self.random.u8(..64),
+            0..4 => 43,
+            4 => 51,
+            _ => self.random.u8(..66),
         };
-        // Members try what only staff may do now and then.
-        let is_by_member = if kind < 40 { !self.one_in(4) } else { self.step > 4 && self.one_in(25) };
-        let caller = is_by_member.then(|| self.caller());
+        let target = self.target();
+        let caller = match kind {
+            0..17 => (!self.one_in(4)).then(|| self.caller()),
+            17..38 => self.caller_about(target),
+            38..43 => self.admin().filter(|_| !self.one_in(3)).or_else(|| Some(self.caller())),
+            // Members try what only staff may do now and then.
+            _ => (self.step > 4 && self.one_in(30)).then(|| self.caller()),
+        };
         let (tool, mut arguments) = match kind {
-            0..15 => ("book_room", self.booking(caller)),
-            15..21 => ("cancel_booking", self.cancellation(caller)),
-            21..33 => ("change_booking", self.change(caller)),
-            33..40 => self.look(caller),
-            40..47 => ("save_member", self.member()),
-            47..52 => ("save_company", self.company()),
-            52..57 => ("grant_hours", self.grant()),
-            57..62 => ("add_charge", self.charge()),
+            0..17 => ("book_room", self.booking(caller)),
+            17..23 => ("cancel_booking", self.cancellation(caller, target)),
+            23..35 => ("change_booking", self.change(caller, target)),
+            35..38 => ("get_booking", json!({ "booking_id": id(target) })),
+            38..43 => self.look(caller),
+            43..51 => ("save_member", self.member()),
+            51..56 => ("save_company", self.company()),
+            56..60 => ("grant_hours", self.grant()),
+            60..64 => ("add_charge", self.charge(target)),
             _ => return Call { caller: None, tool: "set_venue", arguments: json!({}), venue: None },
         };
-        if !(33..40).contains(&kind) && self.one_in(3) {
+        if !(35..43).contains(&kind) && self.one_in(3) {
             arguments["request_id"] = format!("call {}", self.step).into();
         }
         arguments.as_object_mut().unwrap().retain(|_, value| !value.is_null());
@@ -71,12 +86,29 @@ impl<'a> Dice<'a> {
         self.model.people[&self.person()].email
     }
 
-    /// Admins call more often than others, and those who have left seldom.
+    /// Those who have left call seldom.
     fn caller(&mut self) -> usize {
-        let few = [self.person(), self.person()];
-        let standing =
-            |it: &usize| (self.model.plan(*it, self.now).active, self.model.administered(*it, self.now).is_some());
-        few.into_iter().max_by_key(standing).unwrap()
+        let few = [self.person(), self.person(), self.person()];
+        few.into_iter().max_by_key(|it| self.model.plan(*it, self.now).active).unwrap()
+    }
+
+    fn admin(&mut self) -> Option<usize> {
+        let admins = self.model.people.keys().filter(|it| self.model.administered(**it, self.now).is_some());
+        self.random.choice(Vec::from_iter(admins.copied()))
+    }
+
+    /// Who calls about a booking: its holder, staff, an admin, or someone with the same payer.
+    fn caller_about(&mut self, booking: Option<&Booking>) -> Option<usize> {
+        let booking = booking?;
+        let is_colleague =
+            |it: &&usize| self.model.payer(**it, self.now) == payer(booking) && Some(**it) != holder(booking);
+        let colleagues = self.model.people.keys().filter(is_colleague);
+        match self.random.u8(..12) {
+            0..5 => holder(booking),
+            5..8 => None,
+            8 => self.admin(),
+            _ => self.random.choice(Vec::from_iter(colleagues.copied())),
+        }
     }
 
     /// Whom the caller acts for, if they name anyone. That is mostly one of an admin's colleagues.
@@ -91,7 +123,7 @@ impl<'a> Dice<'a> {
 
     /// The present name of a company, or of one that may yet be made, now and then in other letters.
     fn firm(&mut self) -> String {
-        let first = FIRMS[self.pick(&[0, 0, 0, 0, 1, 1, 2])];
+        let first = FIRMS[self.pick(&[0, 0, 0, 0, 0, 0, 1, 1, 2])];
         let made = self.model.companies.iter().find(|company| company.name[..4].eq_ignore_ascii_case(&first[..4]));
         let name = made.map_or(first, |company| &company.name);
         if self.one_in(5) { name.to_lowercase() } else { name.into() }
@@ -111,7 +143,7 @@ impl<'a> Dice<'a> {
 
     fn start(&mut self) -> Moment {
         let slot = Moment::from_seconds(self.now.seconds() / 900 * 900);
-        let reach = self.pick(&[4, 200, 200, 800, 800, 2500]);
+        let reach = self.pick(&[4, 200, 200, 600, 1000, 1000, 2500]);
         slot.plus(15 * self.random.u32(..reach))
     }
 
@@ -123,21 +155,29 @@ impl<'a> Dice<'a> {
         self.pick(&["one", "one", "following", "all"])
     }
 
-    /// Mostly one that the caller may see, and that is not over.
-    fn target(&mut self, caller: Option<usize>) -> Option<&'a Booking> {
-        let is_any = self.one_in(8);
-        let company = caller.and_then(|it| self.model.administered(it, self.now)).map(Party::Company);
-        let may_see = |it: &Booking| caller.is_none() || holder(it) == caller || Some(payer(it)) == company;
-        let is_near = |it: &&Booking| is_any || (may_see(it) && it.status.occupies() && it.interval.end() > self.now);
-        self.random.choice(Vec::from_iter(self.bookings.iter().filter(is_near)))
+    /// One of the bookings that are not cancelled or over, and are as wanted.
+    fn live(&mut self, is_wanted: impl Fn(&Booking) -> bool) -> Option<&'a Booking> {
+        let live = self.bookings.iter().filter(|it| it.status.occupies() && it.interval.end() > self.now);
+        self.random.choice(Vec::from_iter(live.filter(|it| is_wanted(it))))
+    }
+
+    /// Often one that draws on a pool or a pack, since that is where one booking touches another's.
+    fn target(&mut self) -> Option<&'a Booking> {
+        let target = match self.random.u8(..12) {
+            0 => self.random.choice(self.bookings),
+            1..6 => self.live(is_on_pool),
+            6..9 => self.live(|it| pack_of(it).is_some()),
+            _ => None,
+        };
+        target.or_else(|| self.live(|_| true))
     }
 
     fn booking(&mut self, caller: Option<usize>) -> Value {
         let room = self.pick(&ROOMS);
-        let is_forgotten = caller.is_none() && self.one_in(4);
+        let is_forgotten = caller.is_none() && self.one_in(3);
         json!({
             "room": room,
-            "start": self.start().minus(if is_forgotten { 9 * DAY } else { 0 }).timestamp().to_string(),
+            "start": self.start().minus(if is_forgotten { 15 * DAY } else { 0 }).timestamp().to_string(),
             "duration_minutes": self.minutes(),
             "quantity": (room == "seat").then(|| self.random.u32(1..3)),
             "repeat": self.sometimes(5, &["FREQ=DAILY;COUNT=3", "FREQ=WEEKLY;COUNT=3"]),
@@ -149,17 +189,16 @@ impl<'a> Dice<'a> {
         })
     }
 
-    fn cancellation(&mut self, caller: Option<usize>) -> Value {
+    fn cancellation(&mut self, caller: Option<usize>, target: Option<&Booking>) -> Value {
         json!({
-            "booking_id": id(self.target(caller)),
+            "booking_id": id(target),
             "scope": self.scope(),
             "accept_fee": !self.one_in(6),
             "waive_fee": caller.is_none() && self.one_in(3),
         })
     }
 
-    fn change(&mut self, caller: Option<usize>) -> Value {
-        let target = self.target(caller);
+    fn change(&mut self, caller: Option<usize>, target: Option<&Booking>) -> Value {
         let named = json!({
             "booking_id": id(target),
             "skip_unavailable": self.random.bool(),
@@ -168,11 +207,12 @@ impl<'a> Dice<'a> {
         if self.one_in(16) {
             return with(named, json!({ "repeat": "FREQ=WEEKLY;COUNT=4" }));
         }
-        let nudged = target.map_or(self.now, |it| it.interval.start().plus(self.pick(&[30, DAY, 9 * DAY])));
+        let nudged =
+            target.map_or(self.now, |it| it.interval.start().plus(self.pick(&[30, DAY, 9 * DAY, 20 * DAY, 30 * DAY])));
         let elsewhen = self.start();
         let more = json!({
             "scope": self.scope(),
-            "start": self.sometimes(2, &[nudged, elsewhen]).map(|start| start.timestamp().to_string()),
+            "start": self.sometimes(2, &[nudged, nudged, elsewhen]).map(|start| start.timestamp().to_string()),
             "duration_minutes": (!self.one_in(3)).then(|| self.minutes()),
             "room": self.sometimes(7, &ROOMS),
             "quantity": target.filter(|it| it.room == "seat").and_then(|_| self.sometimes(2, &[1, 2, 3])),
@@ -185,12 +225,11 @@ impl<'a> Dice<'a> {
         let own = caller.and_then(|it| self.model.company_of(it, self.now)).filter(|_| !self.one_in(5));
         let company = own.map(|it| self.model.companies[it].name.clone()).unwrap_or_else(|| self.firm());
         let everything = json!({ "from": "2027-01-01", "status": "all", "limit": 200 });
-        match self.random.u8(..9) {
+        match self.random.u8(..7) {
             0 => ("get_schedule", json!({ "from": "today", "to": date_of(self.now.plus(3 * DAY)).to_string() })),
             1 | 2 => ("list_bookings", with(everything, json!({ "member": self.someone_else(caller) }))),
             3 => ("list_bookings", with(everything, json!({ "company": company }))),
-            4 | 5 => ("get_booking", json!({ "booking_id": id(self.target(caller)) })),
-            6 | 7 => ("get_account", json!({ "member": self.someone_else(caller) })),
+            4 | 5 => ("get_account", json!({ "member": self.someone_else(caller) })),
             _ => ("get_account", json!({ "company": company })),
         }
     }
@@ -203,18 +242,26 @@ impl<'a> Dice<'a> {
                 "name": full_name(newcomer),
                 "tier": self.pick(&TIERS),
                 "company": self.firm(),
-                "from": self.one_in(2).then(|| self.day()),
+                "from": self.one_in(3).then(|| self.day()),
             });
+        }
+        // A fee that cost a pool's minutes must stay behind when its holder moves, which chance seldom brings about.
+        let losers = self.bookings.iter().filter(|it| !it.status.occupies() && is_on_pool(it));
+        let loser =
+            self.random.choice(Vec::from_iter(losers.filter(|it| month_of(it.interval.start()) >= month_of(self.now))));
+        if let Some(lost) = loser.filter(|_| self.one_in(5)) {
+            let from = date_of(lost.interval.start()).to_string();
+            return json!({ "email": self.model.people[&holder(lost).unwrap()].email, "company": self.firm(), "from": from });
         }
         let email = self.email();
         let is_away = !self.model.plan(who(email), Moment::MAX).active;
         let mut change = match self.random.u8(..14) {
-            0..8 if is_away => json!({ "active": true }),
-            0..4 => json!({ "tier": self.pick(&TIERS) }),
-            4..8 => json!({ "company": self.firm(), "tier": self.sometimes(3, &TIERS) }),
-            8 => json!({ "company": "Freelance" }),
-            9 => json!({ "clear": ["company"] }),
-            10 | 11 => json!({ "active": false, "cancel_bookings": self.one_in(3) }),
+            0..10 if is_away => json!({ "active": true }),
+            0..5 => json!({ "tier": self.pick(&TIERS) }),
+            5..9 => json!({ "company": self.firm(), "tier": self.sometimes(3, &TIERS) }),
+            9 => json!({ "company": "Freelance" }),
+            10 => json!({ "clear": ["company"] }),
+            11 | 12 => json!({ "active": false, "cancel_bookings": self.one_in(3) }),
             _ => json!({ "tier": self.sometimes(3, &TIERS) }),
         };
         let is_only_the_address = change.as_object().unwrap().values().all(Value::is_null);
@@ -232,36 +279,40 @@ impl<'a> Dice<'a> {
         json!({
             "name": name,
             "new_name": self.sometimes(5, &[&renamed, &renamed, &other_letters]).filter(|_| !is_new),
-            "included_hours": (is_new || !self.one_in(4)).then(|| self.pick(&[0, 1, 3, 6, 10, 20])),
-            "admins": (is_new || self.one_in(3)).then(|| [self.email(), self.email()]),
+            "included_hours": (is_new || !self.one_in(4)).then(|| self.pick(&[0, 2, 4, 4, 6, 8, 12])),
+            "admins": (is_new || self.one_in(3)).then(|| self.admins()),
             "from": self.one_in(2).then(|| self.day()),
         })
     }
 
+    fn admins(&mut self) -> Vec<&'static str> {
+        (0..self.pick(&[1, 1, 2])).map(|_| self.email()).collect()
+    }
+
     fn grant(&mut self) -> Value {
-        let expires = date_of(self.now.plus(self.random.u32(..20 * DAY))).to_string();
+        let expires = date_of(self.now.plus(self.random.u32(..16 * DAY))).to_string();
         if !self.model.packs.is_empty() && self.one_in(3) {
             let earlier = self.day();
-            let count = self.model.packs.len();
+            let in_use = self.live(|it| pack_of(it).is_some()).and_then(pack_of);
             return json!({
-                "pack_id": self.random.usize(count.saturating_sub(4)..count) + 1,
-                "hours": self.sometimes(2, &[0, 1, 2, 8]),
+                "pack_id": in_use.unwrap_or_else(|| self.random.usize(..self.model.packs.len())) + 1,
+                "hours": (!self.one_in(3)).then(|| self.pick(&[0, 1, 2, 8])),
                 "expires": self.sometimes(2, &[&*expires, &earlier, "never"]),
             });
         }
         let pack = json!({
-            "hours": self.pick(&[1, 2, 3, 6, 12]),
+            "hours": self.pick(&[1, 2, 3, 4, 8]),
             "expires": (!self.one_in(4)).then_some(expires),
             "price": self.sometimes(2, &["99.99", "300"]),
         });
         with(self.party(), pack)
     }
 
-    fn charge(&mut self) -> Value {
+    fn charge(&mut self, target: Option<&Booking>) -> Value {
         let is_deposit = self.one_in(3);
         let holds_one = |it: &&Booking| is_deposit && self.model.deals[&it.id].deposit_held > 0;
         let holding = self.random.choice(Vec::from_iter(self.bookings.iter().filter(holds_one)));
-        let target = holding.filter(|_| !self.one_in(4)).or_else(|| self.target(None));
+        let target = holding.filter(|_| !self.one_in(4)).or(target);
         let amounts = if is_deposit { ["50", "-50", "-200", "-300"] } else { ["7.77", "15", "-3", "-25"] };
         let line = json!({ "amount": self.pick(&amounts), "reason": "By hand", "deposit": is_deposit });
         with(if self.one_in(3) { self.party() } else { json!({ "booking_id": id(target) }) }, line)

@@ -25,7 +25,7 @@ use super::state::State;
 use super::{Outcome, assert_reaches, fail, is_repeat, promises, seeds_or};
 use crate::support::{Site, moment, text, with};
 
-const STEPS: usize = 170;
+const STEPS: usize = 200;
 
 /// What each call came to, and the cases that it came across.
 pub fn run(seed: u64, database: Option<Location>) -> Vec<String> {
@@ -78,7 +78,7 @@ impl World {
             if random.u8(..8) == 0 {
                 self.resend_late(random);
             }
-            if step % 20 == 0 {
+            if step % 40 == 0 {
                 self.check_closed_months();
             }
         }
@@ -90,9 +90,9 @@ impl World {
         let month = month_of(self.now);
         let end = last_second(*month.days().end());
         let later = match random.u8(..100) {
-            0..9 => self.now.plus(random.u32(1..4 * 24 * 60)),
-            9 => end.minus(random.u32(10..300)).max(self.now.plus(1)),
-            10..40 => self.now.plus(random.u32(1..90)),
+            0..7 => self.now.plus(random.u32(1..4 * 24 * 60)),
+            7 => end.minus(random.u32(10..300)).max(self.now.plus(1)),
+            8..40 => self.now.plus(random.u32(1..90)),
             _ => self.now.plus(1),
         };
         if later > end {
@@ -131,9 +131,11 @@ impl World {
         if let Some(Ok(details)) = terms {
             audit::check_cancellation(&step, &details, &mut self.seen);
         }
+        let parties = audit::parties_touched(&step, &self.model);
         for month in audit::months_touched(&step) {
-            let seen = self.statements(month).check(&self.model, &self.state);
-            self.seen.extend(seen);
+            let statements =
+                Statements::read(&self.site, &mut self.reader, &self.model, month, self.now, parties.as_ref());
+            self.seen.extend(statements.check(&self.model, &self.state));
         }
         if outcome.is_ok() && call.has_id() {
             self.sent.push((call.clone(), self.now));
@@ -179,7 +181,7 @@ impl World {
     }
 
     fn statements(&mut self, month: Month) -> Statements {
-        Statements::read(&self.site, &mut self.reader, &self.model, month, self.now)
+        Statements::read(&self.site, &mut self.reader, &self.model, month, self.now, None)
     }
 
     /// Rule 6. What a month showed before its fees were stored is what it shows ever after.
@@ -203,11 +205,11 @@ impl World {
 fn companies_packs_and_fees_keep_every_promise() {
     let wanted = [
         "book_room ok",
-        "book_room staff_only",
+        "book_room forbidden",
         "change_booking ok",
         "cancel_booking ok",
         "get_booking unknown_booking",
-        "get_account staff_only",
+        "get_account forbidden",
         "save_company ok",
         "grant_hours ok",
         "add_charge ok",

@@ -7,7 +7,7 @@ use crate::support::Plan;
 
 /// The last two have a monthly fee.
 pub const TIERS: [&str; 4] = ["flex", "plus", "resident", "studio"];
-pub const ROOMS: [&str; 7] = ["loft", "loft", "nook", "nook", "hall", "seat", "booth"];
+pub const ROOMS: [&str; 7] = ["loft", "loft", "nook", "hall", "seat", "seat", "booth"];
 /// In hundredths of a percent.
 pub const TAX: i128 = 2300;
 
@@ -22,16 +22,19 @@ pub struct Offer {
 }
 
 impl Offer {
-    pub const FIRST: Self = Self { hours: [1, 3, 9, 4], fees: [0, 0, 30_000, 10_001], free_uses: 2 };
+    pub const FIRST: Self = Self { hours: [1, 2, 5, 3], fees: [0, 0, 30_000, 10_001], free_uses: 2 };
 
     /// The same venue with one thing changed.
-    pub fn varied(mut self, random: &mut Rng) -> Self {
-        match random.u8(..7) {
-            0..3 => self.hours[random.usize(..4)] = random.u32(..8),
-            3..6 => self.fees[random.usize(2..4)] = [0, 7777, 12_345, 31_000][random.usize(..4)],
-            _ => self.free_uses = random.u32(..4),
+    pub fn varied(self, random: &mut Rng) -> Self {
+        let mut other = self;
+        while other == self {
+            match random.u8(..7) {
+                0..3 => other.hours[random.usize(..4)] = random.u32(..6),
+                3..6 => other.fees[random.usize(2..4)] = [0, 7777, 12_345, 20_000, 31_000][random.usize(..5)],
+                _ => other.free_uses = random.u32(..4),
+            }
         }
-        self
+        other
     }
 
     pub fn minutes(self, tier: &str) -> u32 {

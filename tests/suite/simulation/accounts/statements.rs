@@ -32,13 +32,22 @@ pub struct Statements {
 }
 
 impl Statements {
-    pub fn read(site: &Site, reader: &mut Database, model: &Model, month: Month, now: Moment) -> Self {
+    /// It reads the accounts of these parties, or else of all.
+    pub fn read(
+        site: &Site,
+        reader: &mut Database,
+        model: &Model,
+        month: Month,
+        now: Moment,
+        only: Option<&BTreeSet<Party>>,
+    ) -> Self {
         let desk = site.desk();
         let account = |key: &str, name: &str| desk.ok("get_account", json!({ key: name, "month": month.to_string() }));
-        let people = model.people.iter().map(|(place, it)| (Party::Person(*place), account("member", it.email)));
+        let people = model.people.iter().map(|(place, it)| (Party::Person(*place), "member", it.email));
         let companies =
-            model.companies.iter().enumerate().map(|(place, it)| (Party::Company(place), account("company", &it.name)));
-        let accounts = people.chain(companies).collect();
+            model.companies.iter().enumerate().map(|(place, it)| (Party::Company(place), "company", &*it.name));
+        let wanted = people.chain(companies).filter(|(party, ..)| only.is_none_or(|only| only.contains(party)));
+        let accounts = wanted.map(|(party, key, name)| (party, account(key, name))).collect();
         let days = json!({ "from": month.first().to_string(), "to": month.days().end().to_string() });
         let report = desk.ok("get_report", days);
         let read = reader.transact(Access::Read, |transaction| {
@@ -114,8 +123,9 @@ impl Statements {
             Vec::from_iter(self.lines.iter().filter(|it| it.kind == EntryKind::Fee && subject(it) == Some(person)));
         let net = |line: &Entry| line.owed.total.minor() - line.owed.tax.minor();
         assert!(lines.iter().all(|line| line.owed.total.minor() == with_tax(net(line))), "not the tax of {lines:?}");
-        for payer in self.accounts.keys().map(Some).chain([None]) {
-            let is_theirs = |party: Party| payer.is_none_or(|it| *it == party);
+        let payers = BTreeSet::from_iter(days.iter().map(|(_, party)| *party).chain(lines.iter().map(|it| debtor(it))));
+        for payer in payers.into_iter().map(Some).chain([None]) {
+            let is_theirs = |party: Party| payer.is_none_or(|it| it == party);
             let whole = days.iter().filter(|(_, party)| is_theirs(*party)).map(|(tier, _)| fee(tier)).sum();
             let due = rounded(whole, length.into());
             let billed = Vec::from_iter(lines.iter().filter(|it| is_theirs(debtor(it))).map(|it| net(it)));
@@ -149,15 +159,12 @@ impl Statements {
             amount(&self.report, "other_revenue"),
             self.sum(|it| it.kind != EntryKind::Deposit && it.room.is_none())
         );
+        for (party, charges) in &reported {
+            assert_eq!(*charges, self.sum(|line| debtor(line) == *party), "{party:?} in {}", self.report);
+        }
         for (party, account) in &self.accounts {
             let owed = self.sum(|line| debtor(line) == *party);
-            let in_the_report = reported.get(party).copied().unwrap_or(0);
-            assert_eq!(
-                [amount(account, "charges"), in_the_report],
-                [owed; 2],
-                "{party:?} in {}: {account}",
-                self.report
-            );
+            assert_eq!(amount(account, "charges"), owed, "{account}");
             let for_them = self.sum(|line| subject(line).map(Party::Person) == Some(*party) && debtor(line) != *party);
             assert_eq!(amount(account, "company_charges"), for_them, "{account}");
             let listed: i128 = each(&account["lines"], |line| cents(&line["amount"])).iter().sum();

@@ -140,10 +140,14 @@ fn check_turn(step: &Step, model: &Model, booking: &Booking) {
     }
     let bystanders = step.changed().filter(|(old, new)| new.id > booking.id && !is_edited(*old, new));
     for (old, new) in bystanders.filter(|(old, _)| old.unwrap().agreement.company == booking.agreement.company) {
-        let lost: u32 =
-            drawn(old.unwrap()).iter().map(|(fund, had)| had.saturating_sub(minutes(Some(new), fund))).sum();
+        // A month's minutes first replace a pack's, and the pack may then cover more of the same booking.
+        let replaced = |(fund, had): (&Fund, &u32)| match fund {
+            Fund::Pack(_) => *had,
+            _ => had.saturating_sub(minutes(Some(new), fund)),
+        };
         for fund in open_to(model, booking).iter().filter(|fund| !matches!(fund, Fund::FreeUses(..))) {
             let is_as_large = size(model, fund, &booking.agreement.tier) >= size(model, fund, &new.agreement.tier);
+            let lost: u32 = drawn(old.unwrap()).iter().filter(|(other, _)| *other != fund).map(replaced).sum();
             let is_cheaper_by_it = minutes(Some(new), fund) > minutes(old, fund) + lost;
             assert!(!(is_cheaper_by_it && is_as_large), "rule 3: {fund:?} went to {new:?} before {booking:?}");
         }

@@ -74,6 +74,22 @@ pub fn months_touched(step: &Step) -> BTreeSet<Month> {
     months
 }
 
+/// Whose accounts the step may have changed, unless that is anyone's.
+pub fn parties_touched(step: &Step, model: &Model) -> Option<BTreeSet<Party>> {
+    if ["save_company", "set_venue"].contains(&step.call.tool) {
+        return None;
+    }
+    let arguments = &step.call.arguments;
+    let bookings = step.changed().flat_map(|(old, new)| old.into_iter().chain([new]));
+    let mut parties =
+        BTreeSet::from_iter(bookings.flat_map(|it| [holder(it).map(Party::Person), Some(payer(it))]).flatten());
+    parties.extend(model.party_named(arguments));
+    parties.extend(arguments["email"].as_str().map(|email| Party::Person(who(email))));
+    parties
+        .extend(arguments["pack_id"].as_u64().and_then(|id| model.packs.get(id as usize - 1)).map(|pack| pack.owner));
+    Some(parties)
+}
+
 fn note_deals(step: &Step, model: &mut Model) {
     for (old, new) in step.changed() {
         let start = new.interval.start();

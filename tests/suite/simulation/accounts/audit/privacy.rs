@@ -41,8 +41,13 @@ pub fn check(step: &Step, model: &Model, seen: &mut Seen) {
     check_writes(step, model, caller, seen);
     if let Some(named) = step.named().filter(|_| step.call.tool == "get_booking") {
         assert_eq!(step.outcome.is_ok(), may_see(step, model, named), "{named:?} gave {:?}", step.outcome);
-        let is_a_colleagues = step.outcome.is_err() && payer(named) == model.payer(caller, step.now);
-        seen.extend(is_a_colleagues.then_some("colleague's booking hidden"));
+    }
+    if let Some(named) = step.named().filter(|it| !may_see(step, model, it)) {
+        let refusal = step.outcome.as_ref().unwrap_err();
+        // What only staff may ask is refused before the booking is looked for.
+        let is_for_staff = step.call.tool == "add_charge" || step.call.arguments.get("member").is_some();
+        assert!(is_for_staff || refusal["error"] == "unknown_booking", "{refusal} tells of {named:?}");
+        seen.extend((payer(named) == model.payer(caller, step.now)).then_some("colleague's booking hidden"));
     }
     let asked = || model.party_named(&step.call.arguments);
     match (step.call.tool, step.outcome) {
