@@ -37,6 +37,7 @@ mod observing;
 mod packs;
 mod passwords;
 mod plans;
+mod pools;
 mod postgres;
 mod prices;
 mod prices_ahead;

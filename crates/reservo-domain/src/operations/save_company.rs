@@ -6,8 +6,8 @@ use super::journal::Journal;
 use super::sharing::{Due, Refit};
 use super::{Desk, Repriced, Update};
 use crate::{
-    Booking, BookingFilter, Company, CompanyId, Decision, Email, Error, Interval, Ledger, Member, Moment, Owner,
-    Profile, Result, Staff, StatusFilter, Subject, text,
+    Booking, BookingFilter, Company, CompanyId, Decision, Email, EntryFilter, Error, Interval, Ledger, Member, Moment,
+    Month, Owner, Profile, Result, Staff, StatusFilter, Subject, text,
 };
 
 /// A company to create or update. Start from [`new`](Self::new): whatever is not set stays, or gets its default.
@@ -91,6 +91,9 @@ impl Desk<'_> {
             }
             let first_start = from.unwrap_or(Moment::from_seconds(self.now.seconds() + 1));
             self.follow_company(before.as_ref(), &company, &people, first_start, &mut journal)?;
+            if before.as_ref().is_some_and(|before| before.name() != company.name()) {
+                journal.rename_bills(&company)?;
+            }
         }
         let is_with_it = |member: &Member| company.has_from(member, self.now);
         people.retain(|member| is_with_it(member) && member.plans.onward(self.now).any(|plan| plan.active));
@@ -125,17 +128,17 @@ impl Desk<'_> {
         new_name: Option<String>,
         from: Option<Moment>,
     ) -> Result<Company> {
-        let from_month = update.from.map_or(self.open_month, Into::into);
         if let Some(from) = from.filter(|from| *from <= company.since || update.included_minutes.is_none()) {
-            if company.first.from < self.open_month {
+            if self.first_month_of(&company) < self.open_month {
                 let problem = "dates a change of `included_hours`, since this company pays already. Give that too";
                 return Err(Error::argument("from", problem));
             }
-            company.since = from;
-            company.first = Profile { from: from_month, ..company.in_month(from_month).clone() };
-            company.later.retain(|profile| profile.from > from_month);
+            self.move_start(&mut company, from);
         }
-        company.amend(from_month, |it| it.included_minutes = update.included_minutes.unwrap_or(it.included_minutes));
+        if let Some(minutes) = update.included_minutes {
+            let month = update.from.map_or(self.open_month, Into::into).max(self.first_month_of(&company));
+            company.amend(month, |profile| profile.included_minutes = minutes);
+        }
         company.amend(self.open_month, |profile| {
             profile.name = new_name.as_ref().unwrap_or(&profile.name).clone();
             profile.billing_email = update.billing_email.applied_to(&profile.billing_email);
@@ -152,6 +155,25 @@ impl Desk<'_> {
             company.admins.dedup();
         }
         Ok(company)
+    }
+
+    /// The month in which the company begins to pay. Until then its pool is empty.
+    fn first_month_of(&self, company: &Company) -> Month {
+        self.local(company.since).month()
+    }
+
+    /// Lets the company pay from another moment, and takes its pool along. It keeps its profile for the months before,
+    /// in which it may have bought something.
+    fn move_start(&self, company: &mut Company, since: Moment) {
+        let month = self.local(since).month();
+        let last = month.max(self.first_month_of(company));
+        let later = company.later.iter().filter(|it| it.from > last).map(|it| (it.from, it.included_minutes));
+        let pools =
+            Vec::from_iter([(self.open_month, 0), (month, company.pool_minutes(last))].into_iter().chain(later));
+        for (from, minutes) in pools {
+            company.amend(from, |profile| profile.included_minutes = minutes);
+        }
+        company.since = since;
     }
 
     /// Gives the plans that have the company's old name its new one, and gives those members.
@@ -195,10 +217,12 @@ impl Desk<'_> {
                         let pays =
                             (was_theirs && !has_new_start) || booking.interval.start() >= first_start.max(after.since);
                         let company = if is_relabelled { Some(after.name().into()) } else { booking.company.clone() };
-                        let is_new = pays != was_theirs || company != booking.company || is_cut(&booking);
+                        let has_smaller_pool = is_cut(&booking);
+                        let is_new = pays != was_theirs || company != booking.company || has_smaller_pool;
                         refits.extend(is_new.then(|| Refit {
                             company,
                             paid_by: pays.then_some(after.id),
+                            has_smaller_pool,
                             ..Refit::new(booking)
                         }));
                     }
@@ -208,11 +232,28 @@ impl Desk<'_> {
             let window = Interval::anywhere_on(&(self.open_month.first()..=Date::MAX));
             let status = StatusFilter::Confirmed;
             let filter = BookingFilter { window, company: Some(after.id), status, ..BookingFilter::ALL };
-            refits.extend(self.ledger().bookings(&filter)?.into_iter().filter(is_cut).map(Refit::new));
+            let cut = self.ledger().bookings(&filter)?.into_iter().filter(is_cut);
+            refits.extend(cut.map(|booking| Refit { has_smaller_pool: true, ..Refit::new(booking) }));
         }
         let owner = Owner::Company(after.id);
         let wants = self.ledger().wants(owner, self.open_month.first()..=Date::MAX)?;
         journal.unshared.extend(wants.iter().map(|want| Due::Month(owner, want.day.into())));
         journal.refit(refits)
+    }
+}
+
+impl Journal<'_> {
+    /// Puts the company's name on its lines in the months that are not over, and on all that it pays for, since any
+    /// booking may get a later line.
+    fn rename_bills(&mut self, company: &Company) -> Result<()> {
+        let name = Some(company.name().to_owned());
+        for booking in self.ledger.bookings(&BookingFilter { company: Some(company.id), ..BookingFilter::ALL })? {
+            if booking.company != name {
+                self.replace(booking.clone(), Booking { company: name.clone(), ..booking });
+            }
+        }
+        let period = self.desk.open_month.first().into()..Date::MAX.into();
+        let filter = EntryFilter { period, owner: Some(Owner::Company(company.id)) };
+        self.amend_payers(&filter, |payer| payer.company.clone_from(&name))
     }
 }
