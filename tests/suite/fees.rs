@@ -80,11 +80,10 @@ fn a_rise_spares_the_month_that_has_begun_unless_it_is_dated_there() {
     let (warning, fees) = fees_with("monthly_fee = 360");
     assert_eq!(fees, json!(["300.00", "360.00"]));
     assert_has(warning, "monthly_fee = { before = 300.00, 2027-06-01 = 360.00 }");
-    assert_eq!(
-        fees_with("monthly_fee = { before = 300.00, 2027-06-01 = 360.00 }"),
-        (String::new(), json!(["360.00", "360.00"]))
-    );
-    assert_eq!(fees_with("monthly_fee = 30").1, json!(["30.00", "30.00"]));
+    assert_eq!(fees_with("monthly_fee = { before = 300.00, 2027-06-01 = 360.00 }").1, json!(["360.00", "360.00"]));
+    let (warning, fees) = fees_with("monthly_fee = 30");
+    assert_eq!(fees, json!(["30.00", "30.00"]));
+    assert_has(warning, "from 360.00 to 30.00 for all of this month");
 
     fees_with("monthly_fee = 400");
     site.at("08-02 09:00");

@@ -26,6 +26,7 @@ CREATE INDEX long_released ON bookings (ends, starts, member) WHERE ends - start
 CREATE INDEX entries_by_month ON entries (month, member);
 CREATE INDEX entries_by_company ON entries (paid_by, month) WHERE paid_by IS NOT NULL;
 
+CREATE INDEX plans_by_company ON plans (company_key, member) WHERE company_key IS NOT NULL;
 CREATE INDEX packs_by_member ON packs (member) WHERE member IS NOT NULL;
 CREATE INDEX packs_by_company ON packs (company) WHERE company IS NOT NULL;
 

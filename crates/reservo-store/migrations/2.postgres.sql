@@ -39,6 +39,7 @@ CREATE TABLE plans (
     tier TEXT COLLATE "C" NOT NULL,
     company TEXT COLLATE "C",
     active BIGINT NOT NULL,
+    company_key TEXT COLLATE "C",
     PRIMARY KEY (member, since)
 );
 
@@ -58,7 +59,8 @@ CREATE TABLE packs (
     first_month BIGINT NOT NULL,
     expires TEXT COLLATE "C",
     price BIGINT NOT NULL,
-    granted_at BIGINT NOT NULL
+    granted_at BIGINT NOT NULL,
+    drawn BIGINT NOT NULL
 );
 
 CREATE TABLE tokens (

@@ -39,6 +39,7 @@ CREATE TABLE plans (
     tier TEXT NOT NULL,
     company TEXT,
     active INTEGER NOT NULL,
+    company_key TEXT, -- `company` in lower case
     PRIMARY KEY (member, since)
 ) STRICT, WITHOUT ROWID;
 
@@ -58,7 +59,8 @@ CREATE TABLE packs (
     first_month INTEGER NOT NULL,
     expires TEXT, -- such as 2027-04-30
     price INTEGER NOT NULL,
-    granted_at INTEGER NOT NULL
+    granted_at INTEGER NOT NULL,
+    drawn INTEGER NOT NULL -- the minutes that bookings have from it, which follows from `bookings`
 ) STRICT;
 
 CREATE TABLE tokens (
@@ -141,10 +143,10 @@ CREATE TABLE IF NOT EXISTS holds (
     PRIMARY KEY (room, unit, starts)
 ) STRICT, WITHOUT ROWID;
 
--- What bookings take from each fund but the members' own allowances. It follows from `bookings`, and is here to be summed.
+-- What bookings take from pools and free uses. It follows from `bookings`, and is here to be summed.
 CREATE TABLE draws (
-    source TEXT NOT NULL, -- free_use, pool or pack
-    owner INTEGER NOT NULL, -- the member, the company or the pack
+    source TEXT NOT NULL, -- free_use or pool
+    owner INTEGER NOT NULL, -- the member or the company
     month INTEGER NOT NULL,
     booking INTEGER NOT NULL REFERENCES bookings,
     room TEXT NOT NULL,

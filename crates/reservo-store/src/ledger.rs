@@ -231,6 +231,14 @@ impl Ledger for Transaction<'_> {
         self.gather_members(&sql, &values![filter.after, pattern, filter.limit])
     }
 
+    fn people(&self, company_key: &str) -> Answer<Vec<Member>> {
+        let sql = "SELECT DISTINCT member FROM plans WHERE company_key = $1";
+        let mut people = self.members_by_id(&self.all(sql, &values![company_key], |mut row| row.next())?)?;
+        people.retain(|member| !member.is_erased());
+        people.sort_by(|a, b| a.email.cmp(&b.email));
+        Ok(people)
+    }
+
     fn companies(&self, filter: CompanyFilter) -> Answer<Vec<Company>> {
         funds::companies(self, filter)
     }

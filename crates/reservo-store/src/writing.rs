@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use reservo_domain::{Booking, Books, ChangeSet, Member, Subject};
+use reservo_domain::{Booking, Books, ChangeSet, Fund, Member, Subject};
 
 use crate::error::Result;
 use crate::rows::{billing, bookings, companies, events, funds, members, origins};
@@ -67,6 +67,7 @@ pub(crate) fn write(connection: &dyn Connection, changes: &ChangeSet) -> Result<
         }
     }
     put_draws(connection, changes)?;
+    count_pack_minutes(connection, changes)?;
     put_origins(connection, changes)?;
     for (bill, number) in &changes.removed_entries {
         connection.execute("DELETE FROM entries WHERE bill = $1 AND number = $2", &values![*bill, *number])?;
@@ -123,6 +124,21 @@ fn put_draws(connection: &dyn Connection, changes: &ChangeSet) -> Result<()> {
             .execute("DELETE FROM draws WHERE source = $1 AND owner = $2 AND month = $3 AND booking = $4", &row[..4])?;
     }
     changes.bookings.values().flat_map(funds::draw_rows).try_for_each(|row| connection.insert(&DRAWS, &row))
+}
+
+/// A pack may last for years, so it keeps the sum of its draws.
+fn count_pack_minutes(connection: &dyn Connection, changes: &ChangeSet) -> Result<()> {
+    let mut more = BTreeMap::<_, i64>::new();
+    for (bookings, sign) in [(&changes.replaced, -1), (&changes.bookings, 1)] {
+        for (fund, draw) in bookings.values().flat_map(Booking::draws) {
+            if let Fund::Pack(pack) = fund {
+                *more.entry(pack).or_default() += sign * i64::from(draw.minutes);
+            }
+        }
+    }
+    more.into_iter().try_for_each(|(pack, minutes)| {
+        connection.execute("UPDATE packs SET drawn = drawn + $1 WHERE id = $2", &values![minutes, pack])
+    })
 }
 
 fn put_origins(connection: &dyn Connection, changes: &ChangeSet) -> Result<()> {

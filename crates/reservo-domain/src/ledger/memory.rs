@@ -193,6 +193,15 @@ impl<B: Beneath> Ledger for MemoryLedger<B> {
         Ok(found)
     }
 
+    fn people(&self, company_key: &str) -> Result<Vec<Member>> {
+        let held = &self.changes.members;
+        let mut found = self.below(|it| it.people(company_key))?;
+        found.retain(|member| !held.contains_key(&member.id));
+        found.extend(held.values().filter(|member| super::has_been_with(member, company_key)).cloned());
+        found.sort_by(|a, b| a.email.cmp(&b.email));
+        Ok(found)
+    }
+
     fn companies(&self, filter: CompanyFilter) -> Result<Vec<Company>> {
         let held = &self.changes.companies;
         let mut found = self.below(|it| it.companies(filter))?;

@@ -128,6 +128,13 @@ pub trait Ledger {
         Ok(units.iter().map(claims_on).collect())
     }
 
+    /// The members of whose plans any has this [`company_key`](crate::Plan::company_key), by email.
+    fn people(&self, company_key: &str) -> Result<Vec<Member>> {
+        let mut members = self.members(&MemberFilter::ALL)?;
+        members.retain(|member| has_been_with(member, company_key));
+        Ok(members)
+    }
+
     /// What each of the member's bookings that start on these local dates uses, in any order. Only those that
     /// [`count`](Booking::counts) are given.
     fn usage(&self, member: MemberId, days: RangeInclusive<Date>) -> Result<Vec<Usage>> {
@@ -165,6 +172,10 @@ pub trait Ledger {
     fn revenue(&self, period: Range<DateTime>, visit: &mut dyn FnMut(Revenue)) -> Result<()> {
         revenue_of(self, period, visit)
     }
+}
+
+fn has_been_with(member: &Member, company_key: &str) -> bool {
+    !member.is_erased() && member.plans.iter().any(|plan| plan.company_key().as_deref() == Some(company_key))
 }
 
 fn usage_of<'b>(

@@ -245,6 +245,7 @@ impl Desk<'_> {
         let Order { draft, dates, .. } = order;
         let found = |booking, series| Booked { booking, already_booked: true, series, cancelled: Vec::new() };
         let mut twins = planner.twins(draft, order.title.as_deref(), dates.intervals())?;
+        twins.retain(|twin| self.may_see(twin));
         if let Rates::Set(total) = draft.rates {
             twins.retain(|twin| twin.price.total == total);
         }

@@ -2,7 +2,7 @@
 
 use super::Desk;
 use crate::planning::Admin;
-use crate::{Company, CompanyFilter, CompanyId, Error, Member, MemberFilter, Result, text};
+use crate::{Company, CompanyFilter, CompanyId, Error, Member, Result, text};
 
 impl Desk<'_> {
     /// The company with this name, in any letter case. Only staff and its own admins can name it.
@@ -53,10 +53,7 @@ impl Desk<'_> {
 
     /// Everyone whose plans name the company, at any time, by email.
     pub(super) fn people_of(&self, company: &Company) -> Result<Vec<Member>> {
-        let containing = &text::search_key(company.name());
-        let mut people = self.ledger().members(&MemberFilter { containing, ..MemberFilter::ALL })?;
-        people.retain(|member| member.plans.iter().any(|plan| company.is_named(plan.company.as_deref())));
-        Ok(people)
+        Ok(self.ledger().people(&company.key())?)
     }
 
     /// An admin who leaves the company is one no longer, with nobody having to think of it.
@@ -75,7 +72,7 @@ impl Desk<'_> {
 
     pub(super) fn require_admin_or_staff(&self, company: Option<CompanyId>) -> Result<()> {
         if self.admin.is_none_or(|admin| Some(admin.company) != company) {
-            self.require_staff("look into a company, unless they are its admin")?;
+            self.require_staff("look into a company of which you are no admin")?;
         }
         Ok(())
     }

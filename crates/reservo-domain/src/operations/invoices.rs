@@ -7,9 +7,7 @@ use jiff::civil::Date;
 use super::Desk;
 use crate::digest::digest;
 use crate::time::add_days;
-use crate::{
-    BookingId, CompanyId, Covered, Email, Entry, EntryFilter, MemberId, Month, Owed, Owner, Result, Staff, text,
-};
+use crate::{BookingId, CompanyId, Email, Entry, EntryFilter, MemberId, Month, Owed, Owner, Result, Staff, text};
 
 /// A month's draft invoices. Their totals add up to its revenue.
 #[derive(Clone, Debug)]
@@ -134,7 +132,7 @@ impl Desk<'_> {
         let filter = EntryFilter { period: month.first().into()..month.next().first().into(), owner: None };
         let mut by_payer = BTreeMap::<_, Vec<_>>::new();
         self.lines(&filter, &mut |line| {
-            if line.has_money() || line.minutes != Covered::default() {
+            if line.has_money() || line.minutes.total() != 0 {
                 by_payer.entry(Key::of(&line)).or_default().push(line);
             }
         })?;

@@ -8,7 +8,7 @@ use crate::billing::{Bill, Billed};
 use crate::planning::{Draft, Placement};
 use crate::{
     Action, Actor, Booking, BookingId, Cancellation, ChangeSet, Counts, Decision, Entry, EntryKind, Event, EventNumber,
-    Holder, Hundredths, Ledger, LocalTime, MemberId, MemoryLedger, Money, Result, Status, Subject,
+    Holder, Hundredths, Ledger, LocalTime, MemberId, MemoryLedger, Money, Result, RoomId, Status, Subject,
 };
 
 /// What one operation has done so far. Its `ledger` shows the records with all of that in them.
@@ -17,6 +17,8 @@ pub(super) struct Journal<'a> {
     pub ledger: MemoryLedger<&'a dyn Ledger>,
     /// The funds that are still to be shared out.
     pub unshared: BTreeSet<Due>,
+    /// For a series and a room, a deposit that may be with the wrong date, or with none.
+    pub deposits_in_question: BTreeMap<(BookingId, RoomId), Money>,
     /// The bookings whose price has followed a plan or an allowance.
     pub repriced: Vec<Repriced>,
     /// What was read ahead. A bill is taken from here only once, as it changes when it is used.
@@ -40,6 +42,7 @@ impl<'a> Journal<'a> {
             desk,
             ledger: MemoryLedger::over(desk.stored, due),
             unshared: BTreeSet::new(),
+            deposits_in_question: BTreeMap::new(),
             repriced: Vec::new(),
             bills: BTreeMap::new(),
             names: BTreeMap::new(),
@@ -50,8 +53,9 @@ impl<'a> Journal<'a> {
         &mut self.ledger.changes
     }
 
-    /// Shares out any minutes that are still to be shared, and ends the operation.
+    /// Places any deposits and minutes that are still to be placed, and ends the operation.
     pub(super) fn close<T>(mut self, answer: T) -> Result<Decision<T>> {
+        self.place_deposits()?;
         self.share_minutes()?;
         Ok(Decision { answer, changes: self.ledger.changes })
     }
@@ -123,6 +127,7 @@ impl<'a> Journal<'a> {
             sequence: 0,
         };
         if series.is_some_and(|first| first != id) {
+            self.question_deposit(&booking);
             booking.price.deposit = Money::ZERO;
         }
         let mut bill = Bill::new(self.desk.today(), Vec::new());
@@ -205,6 +210,10 @@ impl<'a> Journal<'a> {
     pub(super) fn replace(&mut self, before: Booking, mut after: Booking) {
         after.sequence += u32::from(!after.looks_in_a_calendar_like(&before));
         self.unshared.extend(stirred(&before, &after));
+        if (after.room != before.room || after.status != before.status) && !before.has_begun(self.desk.now) {
+            self.question_deposit(&before);
+            self.question_deposit(&after);
+        }
         let changes = self.changes();
         if changes.bookings.insert(after.id, after).is_none() {
             changes.replaced.insert(before.id, before);

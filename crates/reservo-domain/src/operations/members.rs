@@ -71,7 +71,10 @@ impl Desk<'_> {
             return Ok(member);
         }
         let containing = &text::search_key(&text::echo(name));
-        let mut similar = self.ledger().members(&MemberFilter { containing, ..MemberFilter::ALL })?;
+        let mut similar = match &company {
+            Some(company) => self.people_of(company)?,
+            None => self.ledger().members(&MemberFilter { containing, ..MemberFilter::ALL })?,
+        };
         similar.retain(may_name);
         match similar.iter().filter(|member| has_name(member) && Email::parse(name).is_none()).collect::<Vec<_>>()[..] {
             [only] => Ok(only.clone()),

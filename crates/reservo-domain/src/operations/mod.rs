@@ -10,6 +10,7 @@ mod change;
 mod charge;
 mod check_venue;
 mod companies;
+mod deposits;
 mod fees;
 mod grant;
 mod import;

@@ -2,8 +2,8 @@ use std::collections::HashMap;
 
 use super::Desk;
 use crate::{
-    CompanyId, Email, EntryKind, Hundredths, Interval, Member, MemberId, Moment, Money, Owner, Result, Revenue, Room,
-    RoomId, Site, Staff,
+    Company, CompanyId, Email, EntryKind, Hundredths, Interval, Member, MemberId, Moment, Money, Owner, Result,
+    Revenue, Room, RoomId, Site, Staff,
 };
 
 /// How the venue did during a window.
@@ -18,7 +18,7 @@ pub struct Report {
     pub other_revenue: Money,
     /// The part of it that is deposits, less those that were returned.
     pub deposits: Money,
-    /// The name of each company with what it owes, by name.
+    /// Each company that paid for its people by then, under the name that it had, with what it owes. By name.
     pub companies: Vec<(String, Money)>,
     /// Each room in the venue's order, then those that have since been retired.
     pub rooms: Vec<RoomUse>,
@@ -123,8 +123,13 @@ impl Desk<'_> {
         let with_sum = |member: Member| (member.email, sums.members.get(&member.id).copied().unwrap_or_default());
         let mut members: Vec<_> = self.ledger().members_by_id(&ids)?.into_iter().map(with_sum).collect();
         members.sort_unstable();
-        let owed_by = |id| sums.companies.get(&id).copied().unwrap_or_default();
-        let mut companies: Vec<_> = self.companies()?.iter().map(|it| (it.name().to_owned(), owed_by(it.id))).collect();
+        let last_month = self.local(window.end().minus(1)).month();
+        let with_its_sum = |company: &Company| {
+            let owed =
+                sums.companies.get(&company.id).copied().or((company.since < window.end()).then_some(Money::ZERO))?;
+            Some((company.in_month(last_month).name.clone(), owed))
+        };
+        let mut companies: Vec<_> = self.companies()?.iter().filter_map(with_its_sum).collect();
         companies.sort_unstable();
         Ok(Report {
             revenue: rooms.iter().map(|room| room.revenue).sum::<Money>() + sums.other + sums.deposits,

@@ -1,4 +1,4 @@
-use crate::{Moment, TierId};
+use crate::{Moment, TierId, text};
 
 /// A member's tier, company and standing from one moment until their next plan begins.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,6 +16,11 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// The [`key`](crate::Company::key) that a company with this plan's label would have.
+    pub fn company_key(&self) -> Option<String> {
+        self.company.as_deref().map(text::name_key)
+    }
+
     fn is_like(&self, other: &Self) -> bool {
         self.tier == other.tier && self.company == other.company && self.active == other.active
     }

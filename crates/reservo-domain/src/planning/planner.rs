@@ -102,13 +102,12 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// A booking keeps its deposit while it keeps its room. A series has only one, with its first booking.
+    /// A booking keeps its deposit while it keeps its room. One that staff give for nothing has none.
     fn deposit(&self, draft: &Draft) -> Money {
-        let is_waived = matches!(draft.rates, Rates::Set(Money::ZERO)) || draft.interval.end() <= self.scene.now;
         match draft.replacing {
+            _ if matches!(draft.rates, Rates::Set(Money::ZERO)) => Money::ZERO,
             Some(old) if old.room == draft.room.id => old.price.deposit,
-            Some(old) if old.series.is_some_and(|first| first != old.id) => Money::ZERO,
-            _ if is_waived => Money::ZERO,
+            _ if draft.interval.end() <= self.scene.now => Money::ZERO,
             _ => draft.room.deposit,
         }
     }

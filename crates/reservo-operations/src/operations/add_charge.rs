@@ -96,7 +96,8 @@ impl Write for Input {
         }))
     }
 
-    fn answer_again(&self, _: &Desk, answer: &mut Value) -> Result<()> {
+    fn answer_again(&self, desk: &Desk, answer: &mut Value) -> Result<()> {
+        desk.require_staff("add a charge")?;
         answer["already_added"] = true.into();
         Ok(())
     }

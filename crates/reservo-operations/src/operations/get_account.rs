@@ -187,7 +187,7 @@ impl Part<'_> {
             included_minutes_used: *minutes,
         });
         Ok(Output {
-            company: Some(CompanyView::new(self.desk, company)),
+            company: Some(CompanyView::in_month(self.desk, company, self.month)),
             included_minutes_left: account.included_minutes_left,
             included_minutes_used: account.included_minutes_used,
             packs: self.page(&account.packs).map(PackView::new).collect(),

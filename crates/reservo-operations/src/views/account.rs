@@ -28,16 +28,20 @@ struct PoolView {
 
 impl CompanyView {
     pub(crate) fn new(desk: &Desk, company: &Company) -> Self {
-        let month = Month::of(desk.venue().zone().date(desk.now()));
+        Self::in_month(desk, company, Month::of(desk.venue().zone().date(desk.now())))
+    }
+
+    pub(crate) fn in_month(desk: &Desk, company: &Company, month: Month) -> Self {
+        let today = Month::of(desk.venue().zone().date(desk.now()));
         let profile = company.in_month(month);
         let pool =
             |profile: &Profile| PoolView { from: Text(profile.from), included_minutes: profile.included_minutes };
         Self {
-            name: company.name().into(),
+            name: profile.name.clone(),
             billing_email: profile.billing_email.as_ref().map(ToString::to_string),
             pays_from: time(desk.venue(), company.since),
             included_minutes: profile.included_minutes,
-            later: company.later.iter().filter(|later| later.from > month).map(pool).collect(),
+            later: company.later.iter().filter(|later| later.from > month && month >= today).map(pool).collect(),
         }
     }
 }

@@ -18,10 +18,7 @@ const FREE_USES_DRAWN: &str = "SELECT month, room, CAST(sum(amount) AS BIGINT) F
     WHERE source = 'free_use' AND owner = $1 AND month >= $2 AND month <= $3 GROUP BY month, room";
 const POOLS_DRAWN: &str = "SELECT month, CAST(sum(amount) AS BIGINT) FROM draws \
     WHERE source = 'pool' AND owner = $1 AND month >= $2 AND month <= $3 GROUP BY month";
-static PACKS_DRAWN: LazyLock<Lookup> = LazyLock::new(|| {
-    let sum = "(SELECT CAST(sum(amount) AS BIGINT) FROM draws WHERE source = 'pack' AND owner = packs.id)";
-    by_key(&format!("id, {sum}"), "packs", ("id", "bigint"), "id")
-});
+static PACKS_DRAWN: LazyLock<Lookup> = LazyLock::new(|| by_key("id, drawn", "packs", ("id", "bigint"), "id"));
 
 pub(super) fn companies(transaction: &Transaction, filter: CompanyFilter) -> Answer<Vec<Company>> {
     let (rest, parameters): (_, &[Value]) = match filter {
@@ -47,7 +44,7 @@ pub(super) fn packs(transaction: &Transaction, filter: PackFilter) -> Answer<Vec
 }
 
 pub(super) fn drawn(transaction: &Transaction, filter: &FundFilter) -> Answer<BTreeMap<Fund, i64>> {
-    let sums: Vec<(Fund, Option<i64>)> = match *filter {
+    let sums: Vec<(Fund, i64)> = match *filter {
         FundFilter::FreeUses(member, ref months) => {
             let read = |mut row: Columns| Ok((Fund::FreeUses(member, row.next()?, row.next()?), row.next()?));
             transaction.all(FREE_USES_DRAWN, &values![member, *months.start(), *months.end()], read)?
@@ -60,7 +57,7 @@ pub(super) fn drawn(transaction: &Transaction, filter: &FundFilter) -> Answer<BT
             transaction.by_keys(&PACKS_DRAWN, packs, |mut row| Ok((Fund::Pack(row.next()?), row.next()?)))?
         }
     };
-    Ok(sums.into_iter().filter_map(|(fund, sum)| Some((fund, sum?))).collect())
+    Ok(sums.into_iter().filter(|(_, sum)| *sum != 0).collect())
 }
 
 pub(super) fn wants(transaction: &Transaction, owner: Owner, days: &RangeInclusive<Date>) -> Answer<Vec<Want>> {

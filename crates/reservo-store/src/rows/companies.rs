@@ -29,10 +29,11 @@ pub(crate) fn company(mut row: Columns) -> Result<Company> {
     Ok(Company { id, since, admins, first, later: profiles.collect::<Result<_>>()? })
 }
 
-pub(crate) fn pack_values(pack: &Pack) -> [Value<'_>; 8] {
+/// The row of a pack on which nothing has been drawn yet.
+pub(crate) fn pack_values(pack: &Pack) -> [Value<'_>; 9] {
     let (member, company) = owner_values(Some(pack.owner));
     let expires = pack.expires.map(|day| day.to_string());
-    values![pack.id, member, company, pack.minutes, pack.first_month, expires, pack.price, pack.granted_at]
+    values![pack.id, member, company, pack.minutes, pack.first_month, expires, pack.price, pack.granted_at, 0_i64]
 }
 
 pub(crate) fn pack(mut row: Columns) -> Result<Pack> {

@@ -45,9 +45,8 @@ pub(crate) fn draw_rows(booking: &Booking) -> impl Iterator<Item = [Value<'_>; 6
     booking.draws().filter_map(|(fund, draw)| {
         let owner = match fund {
             Fund::FreeUses(member, ..) => member.0,
-            Fund::Allowance(..) => return None,
             Fund::Pool(company, _) => company.0,
-            Fund::Pack(pack) => pack.0,
+            Fund::Allowance(..) | Fund::Pack(_) => return None,
         };
         Some(values![
             source_word(draw.source),

@@ -23,8 +23,8 @@ pub(crate) fn values(member: &Member, key: CalendarKey) -> [Value<'_>; 8] {
     ]
 }
 
-pub(crate) fn plan_values(member: MemberId, plan: &Plan) -> [Value<'_>; 5] {
-    values![member, plan.since, &plan.tier, plan.company.as_ref(), plan.active]
+pub(crate) fn plan_values(member: MemberId, plan: &Plan) -> [Value<'_>; 6] {
+    values![member, plan.since, &plan.tier, plan.company.as_ref(), plan.active, plan.company_key()]
 }
 
 pub(crate) fn role(row: &mut Columns) -> Result<Role> {

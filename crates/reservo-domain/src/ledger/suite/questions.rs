@@ -79,6 +79,9 @@ fn about_people(ledger: &dyn Ledger, answers: &mut Answers) -> Result<()> {
         answers.note("companies", filter, ledger.companies(filter)?);
     }
     answers.note_sorted("receipts", (), ledger.receipts()?.iter().map(|receipt| format!("{receipt:?}")).collect());
+    for key in ["acme", "birch", "Acme"] {
+        answers.note("people", key, ledger.people(key)?);
+    }
     answers.note("last_member", (), ledger.last_member()?);
     for caller in [Actor::FrontDesk, Actor::Member(MemberId(1)), Actor::Member(MemberId(2))] {
         for id in (0..9).map(|id| id.to_string()) {

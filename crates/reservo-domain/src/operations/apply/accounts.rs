@@ -48,22 +48,30 @@ impl Desk<'_> {
         Ok(self.ledger().entries(&filter, &mut |line| obstacles.note(problem("charges"), line.description))?)
     }
 
-    /// One line for each fee that the new venue raises too late for this month.
-    pub(super) fn deferred_fees(&self, new: &Venue) -> Result<Vec<String>> {
-        let fees = Fees::new(new, self.open_month, self.closing_before(self.open_month)?, &[]);
+    /// One line for each fee that the new venue changes for this month, or raises too late for it.
+    pub(super) fn fee_warnings(&self, new: &Venue) -> Result<Vec<String>> {
+        let closing = self.closing_before(self.open_month)?;
+        let [before, after] = [self.venue, new].map(|venue| Fees::new(venue, self.open_month, closing.clone(), &[]));
         let first = self.open_month.first();
-        let had = |tier: &Tier| self.venue.tier_by_id(&tier.id).and_then(|old| old.monthly_fee.as_ref());
-        let changed = new.tiers().iter().filter(|tier| tier.monthly_fee.as_ref() != had(tier));
-        let deferred = changed.filter(|tier| fees.on(tier, first) < tier.monthly_fee_on(first)).map(|tier| {
-            let kept = new.amount(fees.on(tier, first));
-            let raised = new.amount(tier.monthly_fee_on(first));
-            format!(
-                "the fee of `{}` stays {kept} until this month is over. To bill {raised} for this month too, write \
-                 monthly_fee = {{ before = {kept}, {first} = {raised} }}",
-                tier.id
-            )
-        });
-        Ok(deferred.collect())
+        let warning = |tier: &Tier| {
+            let old = self.venue.tier_by_id(&tier.id).filter(|old| old.monthly_fee != tier.monthly_fee)?;
+            let fees = [before.on(old, first), after.on(tier, first), tier.monthly_fee_on(first)];
+            let [had, has, written] = fees.map(|fee| new.amount(fee));
+            let id = &tier.id;
+            let next = self.open_month.next().first();
+            match fees {
+                [_, billed, wanted] if billed < wanted => Some(format!(
+                    "the fee of `{id}` is {has} until this month is over. To bill {written} for this month too, write \
+                     monthly_fee = {{ before = {has}, {first} = {written} }}"
+                )),
+                [was, billed, _] if was != billed => Some(format!(
+                    "the fee of `{id}` goes from {had} to {has} for all of this month. To begin with the next, write \
+                     monthly_fee = {{ before = {had}, {next} = {has} }}"
+                )),
+                _ => None,
+            }
+        };
+        Ok(new.tiers().iter().filter_map(warning).collect())
     }
 
     /// More included hours or free uses are free to be shared in each open month.

@@ -30,7 +30,7 @@ pub enum Conflicts {
 pub struct Applied {
     /// One line for each key that differs.
     pub differences: Vec<String>,
-    /// Bookings to come that the new rules would not allow. They stay as they are. Also each fee that only rises next month.
+    /// Bookings to come that the new rules would not allow. They stay as they are. Also what becomes of this month's fees.
     pub warnings: Vec<String>,
     /// One line, with its holder, for each booking that was cancelled or kept as [`Conflicts`] said.
     pub conflicts: Vec<String>,
@@ -118,7 +118,7 @@ impl Desk<'_> {
         self.offer_larger_allowances(staff, new, &mut journal)?;
         let answer = Applied {
             differences: self.venue.differences(new),
-            warnings: survey.warnings.into_lines().into_iter().chain(self.deferred_fees(new)?).collect(),
+            warnings: survey.warnings.into_lines().into_iter().chain(self.fee_warnings(new)?).collect(),
             conflicts: named,
             repriced: std::mem::take(&mut journal.repriced),
         };

@@ -287,6 +287,7 @@ impl Desk<'_> {
         if let Some(series) = series.filter(|_| count > 0) {
             journal.changes().series.insert(series.id, series);
         }
+        journal.place_deposits()?;
         journal.share_minutes()?;
 
         let total: Money = covered.iter().map(|booking| journal.latest(booking).price.total).sum();

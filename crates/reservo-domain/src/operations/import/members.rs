@@ -3,6 +3,7 @@
 use jiff::civil::Date;
 
 use super::{BATCH_ROWS, Importer, MemberOutcome, Store, unless_failed};
+use crate::operations::Desk;
 use crate::operations::journal::Journal;
 use crate::time::add_days;
 use crate::{Error, Member, MemberUpdate, Moment, Result, Update};
@@ -33,19 +34,13 @@ impl Importer<'_> {
         let before = self.members.get(email);
         let leaves = last_day.map(|day| add_days(day, 1));
         let has_left = leaves.is_some_and(|day| self.desk.venue.zone().start_of(day) <= self.desk.now);
-        let update = MemberUpdate { active: if has_left { Some(false) } else { update.active }, ..update.clone() };
-        let (mut member, amendment) =
-            self.desk.updated_member(journal, before, &self.what_differs(&update, before)?)?;
-        if leaves.is_some() && !has_left {
-            // It replaces the last day that they had, but not a pause that they come back from.
-            let last_active = member.plans.onward(self.desk.now).filter(|plan| plan.active).last();
-            let old_leaving = last_active.and_then(|plan| member.plans.after(plan.since.max(self.desk.now)).next());
-            let was_to_leave = old_leaving.map(|plan| self.desk.venue.zone().date(plan.since));
-            for (active, from) in [(true, was_to_leave), (false, leaves)].into_iter().filter(|it| it.1.is_some()) {
-                let standing = MemberUpdate { active: Some(active), from, ..MemberUpdate::new(email.clone()) };
-                (member, _) = self.desk.updated_member(journal, Some(&member), &standing)?;
-            }
+        let update = MemberUpdate { active: update.active.filter(|_| !has_left), ..update.clone() };
+        let mut steps = vec![self.desk.updated_member(journal, before, &self.what_differs(&update, before)?)?];
+        for (active, from) in self.standings(&steps[0].0, leaves, has_left) {
+            let standing = MemberUpdate { active: Some(active), from: Some(from), ..MemberUpdate::new(email.clone()) };
+            steps.push(self.desk.updated_member(journal, steps.last().map(|(member, _)| member), &standing)?);
         }
+        let member = steps[steps.len() - 1].0.clone();
         let is_first = self.seen.insert(email.clone());
         let outcome = match before {
             Some(before) if *before == member => return Ok(MemberOutcome::Unchanged),
@@ -55,9 +50,27 @@ impl Importer<'_> {
             Some(before) => MemberOutcome::Updated(differences(before, &member, self.desk.now)),
             None => MemberOutcome::Added,
         };
-        journal.put_member(before, &member, &amendment)?;
+        let mut so_far = before;
+        for (member, amendment) in &steps {
+            journal.put_member(so_far, member, amendment)?;
+            so_far = Some(member);
+        }
         self.members.insert(email.clone(), member);
         Ok(outcome)
+    }
+
+    /// The changes of standing, each with its day, that make the member leave on this one.
+    fn standings(&self, member: &Member, leaves: Option<Date>, has_left: bool) -> Vec<(bool, Date)> {
+        let Desk { venue, now, open_month, .. } = *self.desk;
+        let Some(leaves) = leaves else { return Vec::new() };
+        if has_left {
+            return vec![(false, leaves.max(open_month.first()))];
+        }
+        // It replaces the last day that they had, but not a pause that they come back from.
+        let last_active = member.plans.onward(now).filter(|plan| plan.active).last();
+        let old_leaving = last_active.and_then(|plan| member.plans.after(plan.since.max(now)).next());
+        let was_to_leave = old_leaving.map(|plan| venue.zone().date(plan.since)).filter(|day| *day < leaves);
+        was_to_leave.map(|day| (true, day)).into_iter().chain([(false, leaves)]).collect()
     }
 
     fn what_differs<'u>(&self, update: &MemberUpdate<'u>, before: Option<&Member>) -> Result<MemberUpdate<'u>> {
