@@ -208,3 +208,44 @@ fn all_follows_a_new_address_but_a_month_that_is_over() {
     site.desk().refused("invalid_argument", "save_member", json!({ "email": NOA, "new_email": IRIS }));
     site.desk().refused("unknown_member", "save_member", json!({ "email": OMAR, "new_email": IRIS, "name": "Omar" }));
 }
+
+#[test]
+fn an_admin_is_not_told_of_a_private_booking_by_asking_for_the_same() {
+    let site = acme(Plan::default(), json!({ "admins": [IRIS] }));
+    site.desk().save(NOA, json!({ "company": "Acme", "from": "2027-06-01" }));
+    site.member(NOA).book("loft", "05-20 10:00", 60);
+    site.iris().cannot_book("forbidden", "loft", "05-20 10:00", 60, json!({ "member": NOA }));
+}
+
+#[test]
+fn a_leaver_can_cancel_what_the_company_was_to_pay() {
+    let site = acme(Plan::default(), json!({ "admins": [IRIS] }));
+    let booking = site.iris().book_with("loft", "05-04 10:00", 60, json!({ "member": OMAR }))["booking"].take();
+    site.at("05-04 09:00");
+    assert_eq!(site.desk().save(OMAR, json!({ "clear": ["company"] }))["new_payer"][0]["id"], booking["id"]);
+    assert_eq!(site.omar().cancel(&booking, json!({})).unwrap()["fee"], "0.00");
+}
+
+#[test]
+fn a_company_that_has_paid_keeps_its_start_and_its_old_name_in_that_month() {
+    let site = acme(Plan::default(), json!({}));
+    site.omar().book("loft", "05-04 10:00", 60);
+    site.at("05-10 09:00");
+    site.desk().refused("invalid_argument", "save_company", json!({ "name": "Acme", "from": "2027-06-01" }));
+    site.at("06-02 09:00");
+    save(&site, json!({ "new_name": "Apex" }));
+    site.desk().ok("save_company", json!({ "name": "Birch" }));
+    let may = site.desk().ok("get_report", json!({ "from": "2027-05-01", "to": "2027-05-31" }));
+    assert_eq!(may["companies"], json!([{ "company": "Acme", "charges": "48.00" }]));
+}
+
+#[test]
+fn saving_a_member_names_a_likely_payer_and_a_change_that_it_overwrites() {
+    let site = acme(Plan::default(), json!({}));
+    let similar = ["Acme Ltd", "Acem", "acme", "Acorn"]
+        .map(|label| site.desk().save(NOA, json!({ "company": label }))["similar_company"].take());
+    assert_eq!(json!(similar), json!(["Acme", "Acme", null, null]));
+    site.desk().save(NOA, json!({ "tier": "plus", "from": "2027-07-01" }));
+    assert_eq!(site.desk().save(NOA, json!({ "company": "Acme" }))["replaced_plans"], Value::Null);
+    assert_eq!(site.desk().save(NOA, json!({ "tier": "flex" }))["replaced_plans"][0]["tier"], "plus");
+}

@@ -1,8 +1,8 @@
 //! A room's deposit is billed beside the price, until it is returned.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::support::{IRIS, Plan, Site, assert_has};
+use crate::support::{IRIS, OMAR, Plan, Site, assert_has, with};
 
 fn site() -> Site {
     Plan { top: "tax_percent = 25", loft: "deposit = 200", ..Plan::default() }.site()
@@ -32,27 +32,69 @@ fn it_is_quoted_and_held_until_staff_return_it() {
 }
 
 #[test]
-fn it_goes_with_the_booking_and_is_dropped_with_it() {
+fn it_is_billed_ahead_and_goes_with_the_booking() {
     let site = site();
     let booking = site.omar().book("loft", "05-20 10:00", 60);
     site.omar().change(&booking, json!({ "start": "2027-06-20T10:00" })).unwrap();
-    assert_eq!([site.omar().month("05"), site.omar().month("06")], [json!(["0.00", 0]), json!(["260.00", 0])]);
+    assert_eq!([site.omar().month("05"), site.omar().month("06")], [json!(["200.00", 0]), json!(["60.00", 0])]);
     site.omar().change(&booking, json!({ "room": "nook" })).unwrap();
-    assert_eq!(site.omar().month("06"), json!(["15.00", 0]));
-    site.desk().change(&booking, json!({ "room": "loft", "member": IRIS })).unwrap();
-    assert_eq!([site.omar().month("06"), site.iris().month("06")], [json!(["0.00", 0]), json!(["245.00", 0])]);
+    assert_eq!(site.omar().month("05"), json!(["0.00", 0]));
+    site.omar().change(&booking, json!({ "room": "loft" })).unwrap();
+    site.desk().change(&booking, json!({ "member": IRIS })).unwrap();
+    assert_eq!([site.omar().month("05"), site.iris().month("05")], [json!(["0.00", 0]), json!(["200.00", 0])]);
 
     site.at("06-20 09:00");
     site.iris().cancel(&booking, json!({ "accept_fee": true })).unwrap();
-    assert_eq!(site.export("06").len(), 1);
-    assert_eq!(site.iris().month("06"), json!(["45.00", 0]));
+    assert_eq!(site.iris().month("06"), json!(["-155.00", 0]));
+}
+
+/// The deposit that is held for each of Omar's bookings, by start.
+fn held(site: &Site) -> Value {
+    site.omar().bookings().iter().map(|booking| site.omar().details(booking)["deposit_held"].take()).collect()
 }
 
 #[test]
-fn a_series_has_one_and_a_gift_none() {
+fn a_series_has_one_whichever_dates_it_keeps_in_the_room() {
     let site = site();
-    site.omar().book_with("loft", "05-10 10:00", 60, json!({ "repeat": "FREQ=WEEKLY;COUNT=3" }));
-    assert_eq!(site.omar().month("05"), json!(["380.00", 0]));
-    site.desk().book_with("loft", "05-11 10:00", 60, json!({ "member": IRIS, "price": "0" }));
-    assert_eq!(site.iris().month("05"), json!(["0.00", 0]));
+    site.omar().book_with("nook", "05-10 10:00", 60, json!({ "repeat": "FREQ=WEEKLY;COUNT=4" }));
+    let dates = site.omar().bookings();
+    let moved = site.omar().change(&dates[1], json!({ "room": "loft", "scope": "following" })).unwrap();
+    assert_eq!(moved["booking"]["price"]["deposit"], "200.00");
+    assert_eq!(held(&site), json!([null, "200.00", null, null]));
+    site.omar().cancel(&dates[1], json!({})).unwrap();
+    assert_eq!(held(&site), json!([null, "200.00", null]));
+    site.omar().change(&dates[2], json!({ "room": "nook" })).unwrap();
+    assert_eq!(held(&site), json!([null, null, "200.00"]));
+    assert_eq!(site.omar().month("05"), json!(["290.00", 0]));
+}
+
+#[test]
+fn a_new_series_has_one_and_a_gift_none() {
+    let site = site();
+    let first = site.omar().book_with("loft", "05-10 10:00", 60, json!({ "repeat": "FREQ=WEEKLY;COUNT=3" }));
+    assert_eq!(held(&site), json!(["200.00", null, null]));
+    site.desk().change(&first["booking"], json!({ "price": "0", "scope": "all" })).unwrap();
+    site.desk().book_with("loft", "05-11 10:00", 60, json!({ "member": OMAR, "price": "0" }));
+    assert_eq!(site.omar().month("05"), json!(["0.00", 0]));
+}
+
+#[test]
+fn one_for_a_key_goes_back_once_and_to_whoever_was_billed() {
+    let site = site();
+    let key = |who: Value, amount: &str| {
+        site.desk().call("add_charge", with(who, json!({ "amount": amount, "reason": "Key", "deposit": true })))
+    };
+    for name in ["Acme", "Birch"] {
+        site.desk().ok("save_company", json!({ "name": name }));
+    }
+    site.desk().save(OMAR, json!({ "company": "Acme" }));
+    key(json!({ "member": OMAR }), "50").unwrap();
+    site.at("06-02 09:00");
+    site.desk().save(OMAR, json!({ "company": "Birch" }));
+    assert_has(&key(json!({ "member": OMAR }), "-60").unwrap_err()["message"], "at most 50.00");
+    for is_resent in [false, true] {
+        let returned = key(json!({ "member": OMAR }), "-50").unwrap();
+        assert_eq!([&returned["paid_by"], &returned["already_added"]], [&json!("Acme"), &json!(is_resent)]);
+    }
+    assert_has(&key(json!({ "company": "Acme" }), "-50").unwrap_err()["message"], "at most 0.00");
 }

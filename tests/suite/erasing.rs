@@ -172,7 +172,7 @@ fn the_export_has_all_of_a_member_and_nothing_of_others() {
     let site = rich_history(None);
     let all = dossier(&site, ZELDA);
     assert_eq!(all["names"], json!(["Zelda Quarrington", "Zelda Wolstenholme"]));
-    assert_eq!(all["addresses"], json!([ZELDA, FIRST]));
+    assert_eq!(all["addresses"], json!(["z2@between.example", "z@between.example", ZELDA, FIRST]));
     assert_eq!(each(&all["plans"], |plan| plan["company"].clone()), ["Freelance", "Acme", "Acme"]);
     assert_eq!([&all["admin_of"], &all["billing_contact_of"]], [&json!(["Acme"]); 2]);
     assert_eq!(all["packs"][0]["price"], "20.00");

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{IRIS, OMAR, Plan, assert_has, moment};
+use crate::support::{Flags, IRIS, OMAR, Plan, assert_has, moment};
 
 const PLUS: &str = "monthly_fee = 300\nincluded_hours = 9";
 
@@ -101,4 +101,15 @@ fn a_tier_and_a_currency_stay_while_something_is_owed_in_them() {
     site.at("06-01 09:00");
     assert_has(site.apply(&plan.toml().replace("EUR", "JPY")).unwrap_err(), "Monthly fee: key");
     site.apply(&Plan::default().toml()).unwrap();
+}
+
+#[test]
+fn an_imported_last_day_ends_the_fee_and_its_hours() {
+    let site = Plan { plus: PLUS, ..Plan::default() }.site();
+    site.desk().save(OMAR, json!({ "tier": "plus" }));
+    site.at("06-20 09:00");
+    let booking = site.omar().book("loft", "07-05 09:00", 540);
+    site.import_members(format!("email,last_day\n{IRIS},2027-06-05\n{OMAR},2027-07-10\n"), Flags::default()).clean();
+    assert_eq!(site.desk().ok("get_account", json!({ "member": IRIS }))["charges"], "50.00");
+    assert_eq!(site.omar().details(&booking)["booking"]["price"]["included_minutes"], 174);
 }

@@ -229,6 +229,9 @@ fn a_guests_closed_month_stays_when_their_booking_goes_to_someone_else() {
 #[test]
 fn quickbooks_gets_no_negative_line_and_no_credit_is_lost() {
     let site = Plan { top: "tax_percent = 23", tables: CODES, ..Plan::default() }.site();
+    site.at("04-30 09:00");
+    sell(&site, json!({ "member": OMAR, "deposit": true }), "20", "Key");
+    site.at("05-03 09:00");
     site.omar().book("loft", "05-10 10:00", 60);
     let noisy = site.omar().book("nook", "05-11 10:00", 60);
     site.desk().charge(&noisy, "-2.46", json!({ "reason": "Noise" })).unwrap();

@@ -127,3 +127,19 @@ fn a_free_use_comes_back_only_with_a_full_refund() {
     site.omar().cancel(&early, json!({})).unwrap();
     assert_eq!([site.omar().total(&third), site.omar().total(&fourth)], ["0.00", "24.00"]);
 }
+
+#[test]
+fn a_corrected_price_goes_to_whoever_was_billed() {
+    let site = Plan::default().site();
+    site.desk().ok("save_company", json!({ "name": "Acme" }));
+    site.desk().save(OMAR, json!({ "company": "Acme" }));
+    let id = grant(&site, 10, json!({ "price": "300" }))["pack"]["id"].take();
+    site.at("06-02 09:00");
+    site.desk().save(OMAR, json!({ "clear": ["company"] }));
+    for _ in 0..2 {
+        site.desk().ok("grant_hours", json!({ "pack_id": id, "hours": 0, "price": "0" }));
+    }
+    assert_eq!(site.desk().ok("get_account", json!({ "company": "Acme" }))["charges"], "-300.00");
+    let own = site.omar().ok("get_account", json!({}));
+    assert_eq!([&own["charges"], &own["packs"]], [&json!("0.00"), &Value::Null]);
+}

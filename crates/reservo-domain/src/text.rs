@@ -71,6 +71,12 @@ pub(crate) fn nearest<'a>(typed: &str, keys_and_labels: impl IntoIterator<Item =
     labels
 }
 
+/// Whether two names differ only by a slip of the pen, or by words at the end such as `Ltd`.
+pub(crate) fn are_alike(one: &str, other: &str) -> bool {
+    let [one, other] = [one, other].map(|name| search_key(name) + " ");
+    one.starts_with(&other) || other.starts_with(&one) || strsim::damerau_levenshtein(&one, &other) <= 1
+}
+
 pub(crate) fn nearest_names<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Vec<String> {
     nearest(typed, names.into_iter().map(|name| (name, name)))
 }

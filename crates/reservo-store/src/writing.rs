@@ -33,8 +33,9 @@ static PUT_COMPANY: LazyLock<String> = LazyLock::new(|| {
         COMPANIES.insert()
     )
 });
-static PUT_PACK: LazyLock<String> =
-    LazyLock::new(|| format!("{} ON CONFLICT (id) DO UPDATE SET (minutes, expires) = ($4, $6)", PACKS.insert()));
+static PUT_PACK: LazyLock<String> = LazyLock::new(|| {
+    format!("{} ON CONFLICT (id) DO UPDATE SET (minutes, expires, price) = ($4, $6, $7)", PACKS.insert())
+});
 static PUT_SERIES: LazyLock<String> = LazyLock::new(|| {
     format!(
         "{} ON CONFLICT (id) DO UPDATE SET (later_dates, last_change, cancelled_from) = ($5, $6, $7)",

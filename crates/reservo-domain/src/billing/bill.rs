@@ -131,8 +131,8 @@ impl Bill {
         let is_waiting = |line: &mut Entry| !has_begun && line.date.moment == old_start.moment;
         let waiting: Vec<_> = self.lines.extract_if(.., is_waiting).collect();
         let reversed = if has_left { self.reversals(before, has_other_payer) } else { Vec::new() };
-        // Adjustments and deposits whose date has not come move with the booking, and keep their numbers.
-        for line in waiting.into_iter().filter(|line| line.kind != EntryKind::Price) {
+        // Adjustments whose date has not come move with the booking, and keep their numbers.
+        for line in waiting.into_iter().filter(|line| line.kind == EntryKind::Adjustment) {
             let moved = after.line(line.kind, self.later_date(after), line.description, line.owed);
             self.lines.push(Entry { number: line.number, tax_percent: line.tax_percent, ..moved });
         }
@@ -141,7 +141,7 @@ impl Bill {
             let what = if reversal.kind == EntryKind::Deposit { DEPOSIT } else { "Charges" };
             let handed_on = (reversal.kind != EntryKind::Price).then(|| Entry {
                 tax_percent: reversal.tax_percent,
-                ..after.line(reversal.kind, self.later_date(after), after.words(what), -reversal.owed)
+                ..after.line(reversal.kind, self.date_of(reversal.kind, after), after.words(what), -reversal.owed)
             });
             self.append(reversal);
             handed_on.into_iter().for_each(|line| self.append(line));
@@ -159,13 +159,8 @@ impl Bill {
         self.hold_deposit(after, if is_called_off { Money::ZERO } else { (self.deposit() + more).at_least_zero() });
     }
 
-    /// Brings the deposit to this amount. Lines whose date has not come are replaced, and others corrected.
+    /// Brings the deposit to this amount.
     fn hold_deposit(&mut self, billed: Billed, amount: Money) {
-        if amount == self.deposit() {
-            return;
-        }
-        let today = self.today;
-        self.lines.retain(|line| line.kind != EntryKind::Deposit || !today.is_to_come(line.date));
         let total = amount - self.deposit();
         if total != Money::ZERO {
             let words = billed.words(if total > Money::ZERO { DEPOSIT } else { "Deposit returned" });
@@ -182,10 +177,15 @@ impl Bill {
         tax_percent: Hundredths,
         reason: String,
     ) -> LocalTime {
-        let date = self.later_date(billed);
+        let date = self.date_of(kind, billed);
         let line = billed.line(kind, date, reason, Owed::containing(total, tax_percent));
         self.append(Entry { tax_percent, ..line });
         date
+    }
+
+    /// A deposit is only of use if it is billed before the booking, so it does not wait for the start.
+    fn date_of(&self, kind: EntryKind, billed: Billed) -> LocalTime {
+        if kind == EntryKind::Deposit { self.today.time } else { self.later_date(billed) }
     }
 
     /// A later line is dated when it happens, but not before the start.

@@ -47,7 +47,7 @@ pub enum Subject {
         /// Its total afterwards, unless the action says otherwise.
         amount: Money,
     },
-    /// This member was added or updated.
+    /// This member was added or updated. If their name or address changed, the note has both as they were.
     Member(MemberId),
     /// This company was added or updated.
     Company(CompanyId),

@@ -208,7 +208,10 @@ impl Desk<'_> {
     }
 
     fn balances(&self, funds: &Funds, owner: Owner, month: Month) -> Vec<PackBalance> {
-        let packs = funds.packs_of(owner).iter().filter(|pack| pack.first_month <= month);
+        let packs = funds
+            .packs_of(owner)
+            .iter()
+            .filter(|pack| pack.first_month <= month && (pack.minutes > 0 || pack.first_month == month));
         packs.map(|pack| self.balance(funds, pack)).collect()
     }
 

@@ -37,7 +37,7 @@ impl<'a> ChargeRequest<'a> {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct AddedCharge {
-    /// The date that it is billed under: now, or the booking's start if that is later.
+    /// The date that it is billed under: now, or the booking's start if that is later and it is no deposit.
     pub date: LocalTime,
     /// The part of its amount that is tax.
     pub tax: Money,
@@ -61,8 +61,8 @@ impl Desk<'_> {
             return Err(Error::argument("booking_id", "names a block, which has no bill"));
         }
         let usual_tax = booking.agreement.tax.percent;
-        let (kind, reason, tax_percent) =
-            checked(amount, request.reason, request.tax_percent, request.is_deposit, usual_tax)?;
+        let Words { kind, reason, tax_percent } =
+            Words::checked(amount, request.reason, request.tax_percent, request.is_deposit, usual_tax)?;
         let paid_by = booking.agreement.company.and(booking.company.clone());
 
         let bill = self.ledger().bills(&[booking.id])?;
@@ -128,24 +128,32 @@ impl Desk<'_> {
     }
 }
 
-/// The kind, the words and the tax rate of a line that staff add.
-pub(super) fn checked(
-    amount: Money,
-    reason: &str,
-    tax_percent: Option<Hundredths>,
-    is_deposit: bool,
-    usual_tax: Hundredths,
-) -> Result<(EntryKind, String, Hundredths)> {
-    let reason = text::clean("reason", Some(reason))?.ok_or_else(|| Error::argument("reason", "is required"))?;
-    if amount == Money::ZERO || amount.max(-amount) > Money::MAX {
-        return Err(Error::argument("amount", "must not be zero, or past the largest amount that can be recorded"));
-    }
-    match tax_percent {
-        Some(percent) if percent > Hundredths::HUNDRED => Err(Error::argument("tax_percent", "may be at most 100")),
-        Some(Hundredths(1..)) if is_deposit => {
-            Err(Error::argument("tax_percent", "cannot go with `deposit`, which bears no tax"))
+/// What a line that staff add says, besides its amount.
+pub(super) struct Words {
+    pub kind: EntryKind,
+    pub reason: String,
+    pub tax_percent: Hundredths,
+}
+
+impl Words {
+    pub(super) fn checked(
+        amount: Money,
+        reason: &str,
+        tax_percent: Option<Hundredths>,
+        is_deposit: bool,
+        usual_tax: Hundredths,
+    ) -> Result<Self> {
+        let reason = text::clean("reason", Some(reason))?.ok_or_else(|| Error::argument("reason", "is required"))?;
+        if amount == Money::ZERO || amount.max(-amount) > Money::MAX {
+            return Err(Error::argument("amount", "must not be zero, or past the largest amount that can be recorded"));
         }
-        _ if is_deposit => Ok((EntryKind::Deposit, reason, Hundredths(0))),
-        _ => Ok((EntryKind::Adjustment, reason, tax_percent.unwrap_or(usual_tax))),
+        match tax_percent {
+            Some(percent) if percent > Hundredths::HUNDRED => Err(Error::argument("tax_percent", "may be at most 100")),
+            Some(Hundredths(1..)) if is_deposit => {
+                Err(Error::argument("tax_percent", "cannot go with `deposit`, which bears no tax"))
+            }
+            _ if is_deposit => Ok(Self { kind: EntryKind::Deposit, reason, tax_percent: Hundredths(0) }),
+            _ => Ok(Self { kind: EntryKind::Adjustment, reason, tax_percent: tax_percent.unwrap_or(usual_tax) }),
+        }
     }
 }

@@ -77,6 +77,11 @@ impl Desk<'_> {
         Ok(())
     }
 
+    /// The name of a company that the label may be a slip for.
+    pub(super) fn company_like(&self, label: &str) -> Result<Option<String>> {
+        Ok(self.companies()?.iter().map(Company::name).find(|name| text::are_alike(name, label)).map(Into::into))
+    }
+
     fn unknown_company(&self, name: &str) -> Result<Error> {
         let near = text::nearest_names(name, self.companies()?.iter().map(Company::name));
         Ok(Error::UnknownCompany { given: text::echo(name), near })

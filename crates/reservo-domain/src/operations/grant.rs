@@ -2,14 +2,14 @@
 
 use jiff::civil::Date;
 
-use super::charge::RESEND_MINUTES;
+use super::charge::{RESEND_MINUTES, Words};
 use super::journal::Journal;
 use super::sharing::{Due, Refit};
 use super::{Desk, PackBalance, Repriced, Update};
 use crate::planning::{Funds, Scene};
 use crate::{
-    AccountHolder, Counts, Decision, EntryKind, Error, Hundredths, Money, Pack, PackFilter, PackId, Result, Source,
-    Staff, Subject,
+    AccountHolder, CompanyFilter, Counts, Decision, Entry, EntryKind, Error, Hundredths, Interval, LedgerError, Money,
+    Owner, Pack, PackFilter, PackId, Result, Source, Staff, Subject,
 };
 
 /// A pack to grant. Start from [`new`](Self::new).
@@ -43,12 +43,14 @@ pub struct PackCorrection {
     pub minutes: Option<u32>,
     /// The last day on which a booking that uses it may start.
     pub expires: Update<Date>,
+    /// What it is to have cost. The difference goes to whoever was billed for it.
+    pub price: Option<Money>,
 }
 
 impl PackCorrection {
     /// A correction that changes nothing yet.
     pub fn new(pack: PackId) -> Self {
-        Self { pack, minutes: None, expires: Update::Keep }
+        Self { pack, minutes: None, expires: Update::Keep, price: None }
     }
 }
 
@@ -76,12 +78,7 @@ impl Desk<'_> {
         if minutes == 0 {
             return Err(Error::argument("hours", "must be more than 0"));
         }
-        if price < Money::ZERO || price > Money::MAX {
-            return Err(Error::argument(
-                "price",
-                "must not be negative, or past the largest amount that can be recorded",
-            ));
-        }
+        checked_price(price)?;
         if expires.is_some_and(|day| day < today) {
             return Err(Error::argument("expires", format!("must be today, which is {today}, or later")));
         }
@@ -102,15 +99,16 @@ impl Desk<'_> {
         let event = journal.event(self.actor.reference(), Subject::Granted(owner), None)?;
         if price > Money::ZERO {
             let until = expires.map_or(String::new(), |day| format!(", until {day}"));
-            let words = format!("Pack of {} h{until}", Hundredths::hours(minutes));
-            journal.add_sale(event, self.sale(holder, EntryKind::Pack, price, self.venue.tax().percent, words)?);
+            let reason = format!("Pack of {} h{until}", Hundredths::hours(minutes));
+            let words = Words { kind: EntryKind::Pack, reason, tax_percent: self.venue.tax().percent };
+            journal.add_sale(event, self.sale(holder, price, words)?);
         }
         journal.changes().packs.insert(pack.id, pack.clone());
         journal.unshared.insert(Due::Packs(owner));
         self.granted(journal, &pack)
     }
 
-    /// Changes a pack's size or expiry, and leaves its price. A booking that loses minutes by it is free to cancel.
+    /// Changes a pack's size, expiry or price. A booking that loses minutes by it is free to cancel.
     ///
     /// # Errors
     ///
@@ -119,7 +117,8 @@ impl Desk<'_> {
         let before = self.ledger().packs(PackFilter::Id(correction.pack))?.pop();
         let before = before.ok_or_else(|| Error::argument("pack_id", "names no pack. get_account lists them"))?;
         let minutes = correction.minutes.unwrap_or(before.minutes);
-        let pack = Pack { minutes, expires: correction.expires.applied_to(&before.expires), ..before.clone() };
+        let price = checked_price(correction.price.unwrap_or(before.price))?;
+        let pack = Pack { minutes, price, expires: correction.expires.applied_to(&before.expires), ..before.clone() };
         let first_day = self.open_month.first();
         if pack.last_day() < first_day {
             return Err(Error::argument(
@@ -134,11 +133,30 @@ impl Desk<'_> {
             let mut drawing = self.ledger().bookings_by_id(&ids)?;
             drawing.retain(|booking| booking.minutes_from(Source::Pack(pack.id)) > 0);
             journal.changes().packs.insert(pack.id, pack.clone());
-            journal.event(self.actor.reference(), Subject::Granted(pack.owner), None)?;
+            let event = journal.event(self.actor.reference(), Subject::Granted(pack.owner), None)?;
+            if price != before.price {
+                journal.add_sale(event, self.price_correction(&before, price)?);
+            }
             journal.unshared.insert(Due::Packs(pack.owner));
             journal.refit(drawing.into_iter().map(Refit::new).collect())?;
         }
         self.granted(journal, &pack)
+    }
+
+    /// The line that brings what was billed for the pack to this price, for the same payer and at the same tax rate.
+    fn price_correction(&self, pack: &Pack, price: Money) -> Result<Entry> {
+        let (member, company) = match pack.owner {
+            Owner::Member(id) => (self.ledger().members_by_id(&[id])?.pop(), None),
+            Owner::Company(id) => (None, self.ledger().companies(CompanyFilter::Id(id))?.pop()),
+        };
+        let holder = member.as_ref().map(AccountHolder::Member).or(company.as_ref().map(AccountHolder::Company));
+        let holder = holder.ok_or_else(|| LedgerError(format!("The owner of pack {} is missing", pack.id.0)))?;
+        let since_grant = self.sales(holder, Interval::since(pack.granted_at))?;
+        let sold = since_grant.iter().find(|line| line.kind == EntryKind::Pack);
+        let reason = format!("Pack of {} h, price corrected", Hundredths::hours(pack.minutes));
+        let tax_percent = sold.map_or(self.venue.tax().percent, |sold| sold.tax_percent);
+        let line = self.sale(holder, price - pack.price, Words { kind: EntryKind::Pack, reason, tax_percent })?;
+        self.billed_to(sold.map_or(line.payer.paid_by, |sold| sold.payer.paid_by), line)
     }
 
     fn granted(&self, mut journal: Journal, pack: &Pack) -> Result<Decision<Granted>> {
@@ -155,4 +173,11 @@ impl Desk<'_> {
         let repriced = std::mem::take(&mut journal.repriced);
         journal.close(Granted { balance: self.balance(&funds, pack), repriced, already_granted: false })
     }
+}
+
+fn checked_price(price: Money) -> Result<Money> {
+    let problem = "must not be negative, or past the largest amount that can be recorded";
+    Some(price)
+        .filter(|price| (Money::ZERO..=Money::MAX).contains(price))
+        .ok_or_else(|| Error::argument("price", problem))
 }

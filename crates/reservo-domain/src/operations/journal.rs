@@ -21,6 +21,8 @@ pub(super) struct Journal<'a> {
     pub deposits_in_question: BTreeMap<(BookingId, RoomId), Money>,
     /// The bookings whose price has followed a plan or an allowance.
     pub repriced: Vec<Repriced>,
+    /// The bookings that a company has begun or ceased to pay for.
+    pub rebilled: Vec<BookingId>,
     /// What was read ahead. A bill is taken from here only once, as it changes when it is used.
     bills: BTreeMap<BookingId, Vec<Entry>>,
     names: BTreeMap<MemberId, Option<String>>,
@@ -44,6 +46,7 @@ impl<'a> Journal<'a> {
             unshared: BTreeSet::new(),
             deposits_in_question: BTreeMap::new(),
             repriced: Vec::new(),
+            rebilled: Vec::new(),
             bills: BTreeMap::new(),
             names: BTreeMap::new(),
         }

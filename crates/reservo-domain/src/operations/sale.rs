@@ -1,18 +1,22 @@
 //! Charges and credits that are about no booking.
 
-use super::charge::{RESEND_MINUTES, checked};
+use std::collections::BTreeMap;
+
+use super::charge::{RESEND_MINUTES, Words};
 use super::journal::Journal;
 use super::{AddedCharge, Desk};
+use crate::time::MINUTES_PER_DAY;
 use crate::{
-    AccountHolder, BillId, Covered, Decision, Entry, EntryFilter, EntryKind, EventNumber, Hundredths, Money, Owed,
-    Payer, Result, Staff, Subject,
+    AccountHolder, BillId, CompanyFilter, CompanyId, Covered, Decision, Entry, EntryFilter, EntryKind, Error,
+    EventNumber, Hundredths, Interval, Money, Owed, Payer, Result, Staff, Subject,
 };
 
 /// A line to add to a member's or a company's bill. Start from [`new`](Self::new).
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct SaleRequest<'a> {
-    /// Whom it is for. If a company pays for that member just now, it gets the line.
+    /// Whom it is for. If a company pays for that member just now, it gets the line. A deposit goes back to whoever
+    /// was billed for it.
     pub holder: AccountHolder<'a>,
     /// How much, tax included. A credit is negative.
     pub amount: Money,
@@ -36,11 +40,11 @@ impl Desk<'_> {
     ///
     /// # Errors
     ///
-    /// If it has no amount or no reason.
+    /// If it has no amount or no reason, or returns more deposit than is held.
     pub fn add_sale(&self, _: Staff, request: &SaleRequest) -> Result<Decision<AddedCharge>> {
         let SaleRequest { holder, amount, reason, tax_percent, is_deposit } = *request;
-        let (kind, reason, tax_percent) = checked(amount, reason, tax_percent, is_deposit, self.venue.tax().percent)?;
-        let line = self.sale(holder, kind, amount, tax_percent, reason)?;
+        let words = Words::checked(amount, reason, tax_percent, is_deposit, self.venue.tax().percent)?;
+        let mut line = self.sale(holder, amount, words)?;
         let added = |line: &Entry, already_added| AddedCharge {
             date: line.date,
             tax: line.owed.tax,
@@ -49,6 +53,9 @@ impl Desk<'_> {
         };
         if let Some(earlier) = self.just_sold(holder, &line)? {
             return Ok(Decision::unchanged(added(&earlier, true)));
+        }
+        if is_deposit && amount < Money::ZERO {
+            line = self.billed_to(self.depositor(holder, &line)?, line)?;
         }
         let answer = added(&line, false);
         let mut journal = Journal::new(self);
@@ -61,10 +68,8 @@ impl Desk<'_> {
     pub(super) fn sale(
         &self,
         holder: AccountHolder,
-        kind: EntryKind,
         total: Money,
-        tax_percent: Hundredths,
-        description: String,
+        Words { kind, reason: description, tax_percent }: Words,
     ) -> Result<Entry> {
         let payer = match holder {
             AccountHolder::Company(company) => Payer {
@@ -102,21 +107,53 @@ impl Desk<'_> {
         })
     }
 
+    /// The line as this company owes it or, with `None`, its member.
+    pub(super) fn billed_to(&self, paid_by: Option<CompanyId>, mut line: Entry) -> Result<Entry> {
+        if let Some(id) = paid_by.filter(|_| paid_by != line.payer.paid_by) {
+            line.payer.company = self.ledger().companies(CompanyFilter::Id(id))?.pop().map(|it| it.name().into());
+        }
+        line.payer.paid_by = paid_by;
+        Ok(line)
+    }
+
+    /// The company that was billed for the deposit which this line returns, or `None` if the member was.
+    fn depositor(&self, holder: AccountHolder, line: &Entry) -> Result<Option<CompanyId>> {
+        let mut held = BTreeMap::<_, Money>::new();
+        for earlier in self.sales(holder, Interval::ALL)?.iter().filter(|it| it.kind == EntryKind::Deposit) {
+            *held.entry(earlier.payer.paid_by).or_default() += earlier.owed.total;
+        }
+        let holds_enough = |payer: &Option<CompanyId>| held.get(payer).is_some_and(|sum| *sum >= -line.owed.total);
+        std::iter::once(line.payer.paid_by).chain(held.keys().copied()).find(holds_enough).ok_or_else(|| {
+            let most = self.venue.amount(held.values().copied().max().unwrap_or_default());
+            let problem = format!(
+                "may return at most {most}, which is the deposit that is held. Name the booking, the member or the \
+                 company that it was taken for"
+            );
+            Error::argument("amount", problem)
+        })
+    }
+
     /// Their last sale, if it is this one again.
     fn just_sold(&self, holder: AccountHolder, line: &Entry) -> Result<Option<Entry>> {
         if self.is_new_wish {
             return Ok(None);
         }
-        let period = self.local(line.date.moment.minus(RESEND_MINUTES)).wall()..line.date.month().next().first().into();
-        let mut last = None;
-        self.ledger().entries(&EntryFilter { period, owner: Some(holder.owner()) }, &mut |earlier| {
-            if matches!(earlier.bill, BillId::Sale(_)) && earlier.payer == line.payer {
-                last = Some(earlier);
+        let last = self.sales(holder, Interval::since(line.date.moment.minus(RESEND_MINUTES)))?.pop();
+        Ok(last.filter(|last| last.kind == line.kind && last.owed == line.owed && last.description == line.description))
+    }
+
+    /// The lines without a booking that were added for them in this window. A company's leave its people's out.
+    pub(super) fn sales(&self, holder: AccountHolder, window: Interval) -> Result<Vec<Entry>> {
+        // The filter goes by the wall clock, which may have been put back.
+        let period = self.venue.zone().on_the_wall(window.widened(MINUTES_PER_DAY, MINUTES_PER_DAY));
+        let mut sales = Vec::new();
+        self.ledger().entries(&EntryFilter { period, owner: Some(holder.owner()) }, &mut |line| {
+            let is_theirs = line.payer.member.is_some() == matches!(holder, AccountHolder::Member(_));
+            if is_theirs && matches!(line.bill, BillId::Sale(_)) && window.contains(line.date.moment) {
+                sales.push(line);
             }
         })?;
-        Ok(last.filter(|last| {
-            *last == Entry { bill: last.bill, date: last.date, allowance_month: last.allowance_month, ..line.clone() }
-        }))
+        Ok(sales)
     }
 }
 

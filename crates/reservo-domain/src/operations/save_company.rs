@@ -6,8 +6,8 @@ use super::journal::Journal;
 use super::sharing::{Due, Refit};
 use super::{Desk, Repriced, Update};
 use crate::{
-    Booking, BookingFilter, Company, CompanyId, Decision, Email, EntryFilter, Error, Interval, Ledger, Member, Moment,
-    Month, Owner, Profile, Result, Staff, StatusFilter, Subject, text,
+    Booking, BookingFilter, Company, CompanyId, Decision, Email, EntryFilter, EntryKind, Error, Interval, Ledger,
+    Member, Moment, Month, Owner, Profile, Result, Staff, StatusFilter, Subject, text,
 };
 
 /// A company to create or update. Start from [`new`](Self::new): whatever is not set stays, or gets its default.
@@ -129,7 +129,7 @@ impl Desk<'_> {
         from: Option<Moment>,
     ) -> Result<Company> {
         if let Some(from) = from.filter(|from| *from <= company.since || update.included_minutes.is_none()) {
-            if self.first_month_of(&company) < self.open_month {
+            if self.first_month_of(&company) < self.open_month || (from > company.since && self.has_paid(&company)?) {
                 let problem = "dates a change of `included_hours`, since this company pays already. Give that too";
                 return Err(Error::argument("from", problem));
             }
@@ -155,6 +155,16 @@ impl Desk<'_> {
             company.admins.dedup();
         }
         Ok(company)
+    }
+
+    /// Whether it pays for a booking that has begun.
+    fn has_paid(&self, company: &Company) -> Result<bool> {
+        let period = self.venue.zone().on_the_wall(Interval::since(company.since));
+        let mut has_paid = false;
+        self.ledger().entries(&EntryFilter { period, owner: Some(Owner::Company(company.id)) }, &mut |line| {
+            has_paid |= line.date.moment <= self.now && line.kind == EntryKind::Price;
+        })?;
+        Ok(has_paid)
     }
 
     /// The month in which the company begins to pay. Until then its pool is empty.

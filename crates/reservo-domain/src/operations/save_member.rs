@@ -64,6 +64,12 @@ pub struct Saved {
     pub created: bool,
     /// Their bookings whose price followed the new plan.
     pub repriced: Vec<Repriced>,
+    /// Their bookings that have another payer now.
+    pub rebilled: Vec<Booking>,
+    /// The changes of plan that were set for later, as they were, if this one has overwritten them.
+    pub replaced_plans: Vec<Plan>,
+    /// A company that pays for its people, if the label that was given is no such company but much like its name.
+    pub similar_company: Option<String>,
     /// If they were deactivated, the bookings that they still have from then on.
     pub upcoming: Vec<Booking>,
     /// The bookings that `cancel_bookings` cancelled.
@@ -87,6 +93,16 @@ impl Amendment<'_> {
         plan.tier = self.tier.map_or(&plan.tier, |tier| &tier.id).clone();
         plan.company = self.company.applied_to(&plan.company);
         plan.active = self.active.unwrap_or(plan.active);
+    }
+
+    /// Whether it overwrites something that this later plan of the member's was to change.
+    fn undoes(&self, member: &Member, later: &Plan) -> bool {
+        let earlier = member.plans.at(Moment::from_seconds(later.since.seconds() - 1));
+        let mut amended = later.clone();
+        self.apply(&mut amended);
+        (later.tier != earlier.tier && later.tier != amended.tier)
+            || (later.company != earlier.company && later.company != amended.company)
+            || (later.active != earlier.active && later.active != amended.active)
     }
 
     fn touches(&self, booking: &Booking) -> bool {
@@ -133,7 +149,13 @@ impl<'a> Desk<'a> {
         journal.put_member(before.as_ref(), &member, &amendment)?;
         journal.share_minutes()?;
         let latest = |bookings: Vec<Booking>| bookings.iter().map(|booking| journal.latest(booking).clone()).collect();
+        let is_replaced = |plan: &&Plan| before.iter().any(|it| amendment.undoes(it, plan));
+        let later_plans = before.iter().flat_map(|before| before.plans.after(amendment.since.max(self.now)));
+        let label = amendment.company.applied_to(&None).filter(|_| amendment.payer.is_none());
         let answer = Saved {
+            rebilled: journal.ledger.bookings_by_id(&journal.rebilled)?,
+            replaced_plans: later_plans.filter(is_replaced).cloned().collect(),
+            similar_company: label.map(|label| self.company_like(&label)).transpose()?.flatten(),
             member,
             created: before.is_none(),
             repriced: journal.repriced.clone(),
@@ -254,7 +276,10 @@ impl Journal<'_> {
     pub(super) fn put_member(&mut self, before: Option<&Member>, member: &Member, amendment: &Amendment) -> Result<()> {
         if before != Some(member) {
             self.changes().members.insert(member.id, member.clone());
-            self.event(self.desk.actor.reference(), Subject::Member(member.id), None)?;
+            // Other people's words may have a former name or address, which erasing must be able to find.
+            let former = before
+                .filter(|before| before.email != member.email || (before.name.is_some() && before.name != member.name));
+            self.event(self.desk.actor.reference(), Subject::Member(member.id), former.map(Member::name_and_address))?;
         }
         let Some(before) = before else { return Ok(()) };
         let is_renamed = before.name != member.name || before.email != member.email;

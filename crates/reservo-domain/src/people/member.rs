@@ -55,6 +55,17 @@ impl Member {
         self.email.is_of_erased_member()
     }
 
+    /// Their name and address, as in `Ana Ruiz <ana@example.com>`.
+    pub(crate) fn name_and_address(&self) -> String {
+        format!("{} <{}>", self.name.as_deref().unwrap_or_default(), self.email)
+    }
+
+    /// Reads what [`name_and_address`](Self::name_and_address) wrote.
+    pub(crate) fn read_name_and_address(text: &str) -> Option<(Option<&str>, Email)> {
+        let (name, address) = text.strip_suffix('>')?.rsplit_once(" <")?;
+        Some((Some(name).filter(|name| !name.is_empty()), Email::unchecked(address)))
+    }
+
     /// What [`MemberFilter::containing`](crate::MemberFilter::containing) is looked for in: their address, their name
     /// and each company that they have been with, in lower case and without accents.
     pub fn search_key(&self) -> String {

@@ -41,7 +41,7 @@ pub(crate) struct Output {
     amount: Text<Amount>,
     /// The part of it that is tax.
     tax: Text<Amount>,
-    /// What it is billed under: now, or the booking's start if that is later.
+    /// What it is billed under: now, or the booking's start if that is later and it is no deposit.
     date: Text<LocalTime>,
     already_added: bool,
 }

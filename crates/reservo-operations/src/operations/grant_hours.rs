@@ -8,7 +8,7 @@ use crate::views::{BriefView, PackView};
 use crate::write::Write;
 
 /// Sells or gives a pack of hours that outlast the month. Bookings use it after the month's included hours, and those
-/// that still owe use it at once. With `pack_id` it corrects a pack's `hours` or `expires`.
+/// that still owe use it at once. With `pack_id` it corrects a pack's `hours`, `expires` or `price`.
 #[derive(Deserialize, Serialize, JsonSchema)]
 pub(crate) struct Input {
     /// An email or a full name.
@@ -44,16 +44,15 @@ impl Input {
             Some(text) if text.trim().eq_ignore_ascii_case("never") => Update::Clear,
             text => text.map(|text| desk.read_day("expires", text)).transpose()?.into(),
         };
+        let price = money(desk, "price", self.price.as_ref())?;
         if let Some(id) = self.pack_id {
-            if self.member.is_some() || self.company.is_some() || self.price.is_some() {
-                return Err(Error::argument(
-                    "pack_id",
-                    "goes only with `hours` and `expires`. add_charge corrects a price",
-                ));
+            if self.member.is_some() || self.company.is_some() {
+                return Err(Error::argument("pack_id", "goes only with `hours`, `expires` and `price`"));
             }
             let mut correction = PackCorrection::new(PackId(id));
             correction.minutes = minutes;
             correction.expires = expires;
+            correction.price = price;
             return desk.correct_pack(staff, &correction);
         }
         let member = member(desk, self.member.as_ref())?;
@@ -62,7 +61,7 @@ impl Input {
         let holder = holder.ok_or_else(|| Error::argument("member", "or `company` is required"))?;
         let mut request = GrantRequest::new(holder, minutes.ok_or_else(|| Error::argument("hours", "is required"))?);
         request.expires = if let Update::Set(day) = expires { Some(day) } else { None };
-        request.price = money(desk, "price", self.price.as_ref())?.unwrap_or_default();
+        request.price = price.unwrap_or_default();
         desk.grant_hours(staff, &request)
     }
 }

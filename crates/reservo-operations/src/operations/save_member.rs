@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::arguments::{first_day, update};
-use crate::views::{BriefView, MemberView};
+use crate::views::{BriefView, MemberView, PlanView};
 use crate::write::Write;
 
 /// Adds a member, or updates the one with this email. What is left out stays as it is. A new tier prices their bookings
@@ -55,6 +55,16 @@ pub(crate) struct Output {
     created: bool,
     /// Their bookings whose price changed. One that became dearer is free to cancel until it starts.
     repriced: Vec<BriefView>,
+    /// Their bookings that have another payer now, whose admins see them. One that a company no longer pays is free to
+    /// cancel until it starts.
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    new_payer: Vec<BriefView>,
+    /// Changes that were set for later, and that this one has overwritten. Save them again if they still hold.
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    replaced_plans: Vec<PlanView>,
+    /// `company` is only a label, so they pay themselves. Ask whether this payer was meant.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    similar_company: Option<String>,
     /// If they were deactivated, the bookings that they still have from then on.
     upcoming: Vec<BriefView>,
     /// The bookings that `cancel_bookings` cancelled, with the totals that they had.
@@ -93,6 +103,9 @@ impl Write for Input {
             member,
             created: saved.created,
             repriced: BriefView::repriced(desk.venue(), &saved.repriced),
+            new_payer: briefly(&saved.rebilled),
+            replaced_plans: saved.replaced_plans.iter().map(|plan| PlanView::new(desk, plan)).collect(),
+            similar_company: saved.similar_company,
             upcoming: briefly(&saved.upcoming),
             cancelled: briefly(&saved.cancelled),
             already_saved: false,

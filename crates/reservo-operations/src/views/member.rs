@@ -23,12 +23,23 @@ pub(crate) struct MemberView {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct PlanView {
+pub(crate) struct PlanView {
     from: Text<LocalTime>,
     #[serde(skip_serializing_if = "Option::is_none")]
     company: Option<String>,
     tier: String,
     active: bool,
+}
+
+impl PlanView {
+    pub(crate) fn new(desk: &Desk, plan: &Plan) -> Self {
+        Self {
+            from: time(desk.venue(), plan.since),
+            company: plan.company.clone(),
+            tier: plan.tier.to_string(),
+            active: plan.active,
+        }
+    }
 }
 
 impl MemberView {
@@ -38,12 +49,6 @@ impl MemberView {
 
     pub(crate) fn with_payer(desk: &Desk, member: &Member, payer: Option<CompanyId>) -> Self {
         let plan = member.plans.at(desk.now());
-        let later = |plan: &Plan| PlanView {
-            from: time(desk.venue(), plan.since),
-            company: plan.company.clone(),
-            tier: plan.tier.to_string(),
-            active: plan.active,
-        };
         Self {
             company_pays: payer.is_some(),
             email: member.email.to_string(),
@@ -52,7 +57,7 @@ impl MemberView {
             tier: plan.tier.to_string(),
             role: member.role.as_str(),
             active: plan.active,
-            later: member.plans.after(desk.now()).map(later).collect(),
+            later: member.plans.after(desk.now()).map(|plan| PlanView::new(desk, plan)).collect(),
         }
     }
 }

@@ -14,7 +14,7 @@ pub(crate) use booking::{
     BookingView, BriefView, ConflictsView, KindView, OfferView, PriceView, SeriesView, UnavailableView,
 };
 pub(crate) use dated_price::DatedPriceView;
-pub(crate) use member::MemberView;
+pub(crate) use member::{MemberView, PlanView};
 pub(crate) use page::{MAX_PAGE_BYTES, Written};
 pub(crate) use room::RoomView;
 pub(crate) use site::SiteView;

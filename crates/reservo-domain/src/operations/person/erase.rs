@@ -261,7 +261,10 @@ impl Erasure<'_> {
             let is_typed =
                 !matches!(event.subject, Subject::Booking { action: Action::Changed | Action::Repriced, .. });
             let Some(note) = event.note.as_deref().filter(|_| is_typed) else { return };
-            if self.person.did(&event) || self.person.held_booking_of(&event) {
+            if let Subject::Member(id) = event.subject {
+                // Such a note is that member's former name and address, whoever changed them.
+                notes.extend(self.person.is(id).then_some((event.number, None)));
+            } else if self.person.did(&event) || self.person.held_booking_of(&event) {
                 self.answer.notes += 1;
                 notes.insert(event.number, None);
             } else if self.mentions.are_in(note) {

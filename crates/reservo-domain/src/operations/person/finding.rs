@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Handover, Person};
 use crate::operations::Desk;
 use crate::text::{addresses_in, name_key};
-use crate::{Action, BookingId, Email, Entry, Error, Interval, MemberFilter, Result, StatusFilter, Subject, text};
+use crate::{
+    Action, BookingId, Email, Entry, Error, Interval, Member, MemberFilter, Result, StatusFilter, Subject, text,
+};
 
 /// What one booking says of its guest.
 struct Visit {
@@ -81,9 +83,17 @@ impl Desk<'_> {
         };
         let payers = || person.lines.iter().map(|line| &line.payer);
         person.names.extend(payers().filter_map(|payer| payer.name.clone()).chain(member.name));
-        for former in BTreeSet::from_iter(payers().filter_map(|payer| Some(&payer.member.as_ref()?.email))) {
-            if self.ledger().member(former)?.is_none() {
-                person.addresses.insert(former.clone());
+        let mut former_addresses = BTreeSet::from_iter(payers().filter_map(|payer| Some(payer.member.clone()?.email)));
+        self.each_event(|event| {
+            let note = event.note.as_deref().filter(|_| event.subject == Subject::Member(member.id));
+            if let Some((name, address)) = note.and_then(Member::read_name_and_address) {
+                person.names.extend(name.map(str::to_owned));
+                former_addresses.insert(address);
+            }
+        })?;
+        for former in former_addresses {
+            if self.ledger().member(&former)?.is_none() {
+                person.addresses.insert(former);
             }
         }
         for booking in self.stream(Interval::ALL, StatusFilter::All, Some(member.id)) {

@@ -158,7 +158,17 @@ impl Journal<'_> {
         if !is_repriced && after.company == before.company && after.agreement.company == before.agreement.company {
             return self.update_quietly(before, after, "Included hours");
         }
-        if after.price.total > before.price.total && !after.has_begun(self.desk.now) {
+        let has_other_payer = after.agreement.company != before.agreement.company;
+        // Whoever pays now has not agreed to what a company was to pay.
+        let is_dearer = after.price.total > before.price.total
+            || (has_other_payer
+                && before.agreement.company.is_some()
+                && after.status.occupies()
+                && after.price.total > Money::ZERO);
+        if has_other_payer {
+            self.rebilled.push(after.id);
+        }
+        if is_dearer && !after.has_begun(self.desk.now) {
             after.free_exit.get_or_insert(FreeExit::Repriced);
         }
         let (action, why) = match is_repriced {
