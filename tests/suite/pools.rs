@@ -93,3 +93,28 @@ fn a_move_to_a_room_with_a_free_use_gives_the_allowance_back() {
     let account = site.omar().ok("get_account", json!({}));
     assert_eq!([&account["included_minutes_left"], &account["free_uses_left"][0]["uses"]], [120, 0]);
 }
+
+#[test]
+fn a_pack_that_now_lasts_longer_is_spared_for_one_that_would_lapse() {
+    let site = acme(json!({}));
+    let grant = |pack| site.desk().ok("grant_hours", pack)["pack"].take();
+    let shared = grant(json!({ "company": "Acme", "hours": 2, "expires": "2027-05-25" }));
+    grant(json!({ "member": IRIS, "hours": 2, "expires": "2027-05-31" }));
+    site.iris().book("loft", "05-20 10:00", 120);
+    assert_eq!(grant(json!({ "pack_id": shared["id"], "expires": "never" }))["minutes_left"], 120);
+    assert_eq!(site.iris().ok("get_account", json!({}))["packs"][0]["minutes_left"], 0);
+}
+
+#[test]
+fn a_late_cancellation_loses_the_minutes_that_now_expire_first() {
+    let site = Plan::default().site();
+    let grant = |pack| site.desk().ok("grant_hours", pack)["pack"].take();
+    let extended = grant(json!({ "member": OMAR, "hours": 1, "expires": "2027-05-25" }));
+    grant(json!({ "member": OMAR, "hours": 1, "expires": "2027-05-31" }));
+    let booking = site.omar().book("loft", "05-04 10:00", 120);
+    grant(json!({ "pack_id": extended["id"], "expires": "never" }));
+    site.at("05-03 12:00");
+    site.omar().cancel(&booking, json!({ "accept_fee": true })).unwrap();
+    let packs = site.omar().ok("get_account", json!({}))["packs"].take();
+    assert_eq!(each(&packs, |pack| pack["minutes_left"].clone()), [48, 0]);
+}

@@ -34,6 +34,7 @@ use self::state::State;
 use crate::support::{Site, moment, text, with};
 
 const STEPS: usize = 260;
+const SPARE_SEEDS: u64 = 8;
 
 pub fn seeds() -> Range<u64> {
     seeds_or(8)
@@ -63,12 +64,19 @@ fn fail(seed: u64, now: Moment, call: Option<&Call>) -> ! {
     panic!("replay with SIMULATION_SEED={seed}. It failed at {} on {call:?}", now.timestamp());
 }
 
-/// Runs a story for each seed. Unless that is a replay, they must come across all that is wanted.
+/// Runs a story for each seed. Unless that is a replay, it goes on with further seeds until it has come across all that
+/// is wanted, since any change to the product gives each seed another story.
 fn assert_reaches(story: fn(u64, Option<Location>) -> Vec<String>, seeds: Range<u64>, wanted: &[&[&str]]) {
-    let reached: BTreeSet<String> = seeds.clone().flat_map(|seed| story(seed, None)).collect();
-    eprintln!("SEEN {:?}", reached.iter().filter(|it| it.parse::<i64>().is_err()).collect::<Vec<_>>());
-    let missed: Vec<_> = wanted.concat().into_iter().filter(|it| !reached.contains(*it)).collect();
-    assert!(seeds.count() == 1 || missed.is_empty(), "it never reached {missed:?}");
+    let spare = if std::env::var("SIMULATION_SEED").is_ok() { 0 } else { SPARE_SEEDS };
+    let mut missed = BTreeSet::from_iter(wanted.concat());
+    for seed in seeds.start..seeds.end + spare {
+        if seeds.contains(&seed) || !missed.is_empty() {
+            for case in story(seed, None) {
+                missed.remove(&*case);
+            }
+        }
+    }
+    assert!(spare == 0 || missed.is_empty(), "it never reached {missed:?}");
 }
 
 type Outcome = Result<Value, Value>;

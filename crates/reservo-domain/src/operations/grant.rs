@@ -8,8 +8,8 @@ use super::sharing::{Due, Refit};
 use super::{Desk, PackBalance, Repriced, Update};
 use crate::planning::{Funds, Scene};
 use crate::{
-    AccountHolder, Counts, Decision, EntryKind, Error, Hundredths, Money, Pack, PackFilter, PackId, Result, Source,
-    Staff, Subject,
+    AccountHolder, Booking, Counts, Decision, EntryKind, Error, Hundredths, Money, Pack, PackFilter, PackId, Result,
+    Source, Staff, Subject,
 };
 
 /// A pack to grant. Start from [`new`](Self::new).
@@ -136,6 +136,8 @@ impl Desk<'_> {
             journal.changes().packs.insert(pack.id, pack.clone());
             journal.event(self.actor.reference(), Subject::Granted(pack.owner), None)?;
             journal.unshared.insert(Due::Packs(pack.owner));
+            // With a later expiry, the other packs that these bookings can use may come before it.
+            journal.unshared.extend(drawing.iter().flat_map(Booking::owners).map(Due::Packs));
             journal.refit(drawing.into_iter().map(Refit::new).collect())?;
         }
         self.granted(journal, &pack)

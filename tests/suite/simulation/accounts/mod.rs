@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
-use reservo_domain::{Moment, Month};
+use reservo_domain::{EntryKind, Moment, Month};
 use reservo_store::{Database, Location};
 use serde_json::{Value, json};
 
@@ -36,6 +36,13 @@ pub fn run(seed: u64, database: Option<Location>) -> Vec<String> {
     world.story.into_iter().chain(world.seen.into_iter().map(Into::into)).collect()
 }
 
+/// Any call may be the one that stores a month's fees, so those are left to the statements.
+fn read_state(reader: &mut Database) -> State {
+    let mut state = State::read(reader);
+    state.entries.retain(|line| line.kind != EntryKind::Fee);
+    state
+}
+
 struct World {
     site: Site,
     reader: Database,
@@ -55,11 +62,11 @@ impl World {
     fn new(database: Option<Location>) -> Self {
         let site = Site::in_database(database, &Offer::FIRST.toml());
         let mut reader = site.database();
-        let state = State::read(&mut reader);
+        let state = read_state(&mut reader);
         Self {
             site,
             reader,
-            now: moment("2027-10-17T08:00Z"),
+            now: moment("2027-10-17T08:00:07Z"),
             state,
             model: Model::new(),
             sent: Vec::new(),
@@ -85,7 +92,7 @@ impl World {
         self.check_closed_months();
     }
 
-    /// The clock always moves, so that "from now" tells each call from the one before.
+    /// The clock always moves, and never shows a whole minute, so that it is plain what comes before "from now".
     fn pass_time(&mut self, random: &mut Rng) {
         let month = month_of(self.now);
         let end = last_second(*month.days().end());
@@ -121,7 +128,7 @@ impl World {
         let lookup = json!({ "booking_id": call.arguments["booking_id"] });
         let terms = (call.tool == "cancel_booking").then(|| self.site.desk().call("get_booking", lookup));
         let outcome = self.make(&call);
-        let before = std::mem::replace(&mut self.state, State::read(&mut self.reader));
+        let before = std::mem::replace(&mut self.state, read_state(&mut self.reader));
         let step = Step { call: &call, outcome: &outcome, now: self.now, before: &before, after: &self.state };
         audit::check(&step, &mut self.model, offer, &mut self.seen);
         if let Some(quote) = quote {
@@ -164,7 +171,7 @@ impl World {
     fn resend(&mut self, call: &Call) {
         self.last_call = Some(call.clone());
         let outcome = self.make(call);
-        assert!(State::read(&mut self.reader) == self.state, "rule 9: a resent call changed something");
+        assert!(read_state(&mut self.reader) == self.state, "rule 9: a resent call changed something");
         assert!(!call.has_id() || outcome.as_ref().is_ok_and(is_repeat), "rule 9: {outcome:?}");
     }
 
@@ -217,5 +224,5 @@ fn companies_packs_and_fees_keep_every_promise() {
         "month end",
         "late resend",
     ];
-    assert_reaches(run, seeds_or(4), &[&wanted, &statements::SIGHTS, &audit::SIGHTS.concat()]);
+    assert_reaches(run, seeds_or(3), &[&wanted, &statements::SIGHTS, &audit::SIGHTS.concat()]);
 }

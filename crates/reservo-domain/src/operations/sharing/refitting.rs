@@ -101,7 +101,9 @@ impl Sharing<'_> {
             };
             (minutes > 0).then_some(Draw { minutes, ..draw })
         };
-        let kept: Vec<_> = refit.booking.draws().filter_map(keep).collect();
+        let mut kept: Vec<_> = refit.booking.draws().filter_map(keep).collect();
+        // A pack with a new expiry has a new place among the others.
+        kept.sort_by_key(|draw| self.rank(&booking, draw.source));
         let minutes = kept.iter().map(|draw| draw.minutes).sum();
         let mut priced = match refit.new_tier() {
             Some(tier) => booking.priced().for_tier(tier, self.tariff(&booking, tier).as_ref(), minutes)?,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use reservo_domain::{Booking, BookingId};
+use reservo_domain::{Booking, BookingId, Draw, Source};
 
 use super::funds::{Fund, Usage, drawn, open_to, size};
 use super::is_edited;
@@ -45,6 +45,7 @@ pub fn check(step: &Step, model: &Model, allowances: &BTreeMap<BookingId, u32>, 
         assert_eq!(sum, booking.price.included_minutes, "the draws of {booking:?} are not its minutes");
         if month_of(booking.interval.start()) >= month_of(step.now) {
             check_nothing_is_wasted(model, &usage, booking);
+            check_order(model, booking);
             check_cuts(step, model, &usage, allowances, booking);
             check_turn(step, model, booking);
         }
@@ -101,6 +102,17 @@ fn check_nothing_is_wasted(model: &Model, usage: &Usage, booking: &Booking) {
             assert_eq!(later, None, "rule 3: {fund:?} has {left} left for {booking:?}");
         }
     }
+}
+
+/// The order of its draws decides which minutes a late cancellation loses.
+fn check_order(model: &Model, booking: &Booking) {
+    let rank = |draw: &Draw| match draw.source {
+        Source::FreeUse => (0, None),
+        Source::Allowance => (1, None),
+        Source::Pool => (2, None),
+        Source::Pack(id) => (3, Some(model.packs[id.0 as usize - 1].last_day)),
+    };
+    assert!(booking.agreement.draws.is_sorted_by_key(rank), "{booking:?} draws out of order");
 }
 
 /// A pool or an allowance that the call made smaller is overdrawn only by what it had to leave alone.

@@ -8,7 +8,7 @@ mod privacy;
 
 use std::collections::BTreeSet;
 
-use reservo_domain::{Booking, CompanyId, Entry, EntryKind, Month};
+use reservo_domain::{Booking, CompanyId, Entry, Month};
 
 pub use self::prices::check_cancellation;
 pub use self::privacy::check_quote_is_private;
@@ -17,7 +17,6 @@ use super::offer::Offer;
 use crate::simulation::audit::{Seen, Step};
 use crate::simulation::card::month_of;
 use crate::simulation::is_repeat;
-use crate::simulation::state::State;
 
 /// The cases that a run must come across for its checks to mean something.
 pub const SIGHTS: [&[&str]; 4] = [&bills::SIGHTS, &minutes::SIGHTS, &prices::SIGHTS, &privacy::SIGHTS];
@@ -39,8 +38,7 @@ pub fn check(step: &Step, model: &mut Model, offer: Offer, seen: &mut Seen) {
         }
         Ok(reply) | Err(reply) => {
             assert!(!["unavailable", "internal"].contains(&reply["error"].as_str().unwrap_or("")), "{reply}");
-            let is_the_same = step.changed().next().is_none() && decided(step.before).eq(decided(step.after));
-            assert!(is_the_same, "a refusal or a repeat changed something: {reply}");
+            assert!(step.before == step.after, "a refusal or a repeat changed something: {reply}");
             assert!(
                 step.outcome.is_err() || !step.call.has_id() || step.call.tool == "cancel_booking",
                 "rule 9: {reply}"
@@ -49,14 +47,12 @@ pub fn check(step: &Step, model: &mut Model, offer: Offer, seen: &mut Seen) {
     }
 }
 
-/// The lines that calls have stored. Any call may be the one that stores a month's fees.
-fn decided(state: &State) -> impl Iterator<Item = &Entry> {
-    state.entries.iter().filter(|line| line.kind != EntryKind::Fee)
-}
-
 fn check_months_that_are_over(step: &Step) {
     let is_over = |line: &&Entry| line.date.month() < month_of(step.now);
-    assert!(decided(step.before).filter(is_over).eq(decided(step.after).filter(is_over)), "rule 6: a line changed");
+    assert!(
+        step.before.entries.iter().filter(is_over).eq(step.after.entries.iter().filter(is_over)),
+        "rule 6: a line changed"
+    );
 }
 
 /// The months whose statements the step may have changed.

@@ -1,13 +1,15 @@
 //! The calls that this story makes up.
 
+mod staff;
+
 use fastrand::Rng;
 use reservo_domain::{Booking, Moment};
 use serde_json::{Value, json};
 
-use super::audit::funds::{Fund, drawn};
+use super::audit::funds::{Fund, drawn, open_to};
 use super::audit::payer;
-use super::model::{ADDRESSES, Model, holder, who};
-use super::offer::{ROOMS, TIERS};
+use super::model::{Model, holder};
+use super::offer::ROOMS;
 use crate::simulation::calls::{Call, id};
 use crate::simulation::card::{date_of, month_of};
 use crate::simulation::chance::Chance;
@@ -51,8 +53,11 @@ impl<'a> Dice<'a> {
             4 => 51,
             _ => self.random.u8(..66),
         };
-        let target = self.target();
+        let envied = if (17..32).contains(&kind) && self.one_in(2) { self.envied() } else { None };
+        let target = envied.or_else(|| self.target());
         let caller = match kind {
+            32..35 => None,
+            _ if envied.is_some() => envied.and_then(holder),
             0..17 => (!self.one_in(4)).then(|| self.caller()),
             17..38 => self.caller_about(target),
             38..43 => self.admin().filter(|_| !self.one_in(3)).or_else(|| Some(self.caller())),
@@ -62,7 +67,8 @@ impl<'a> Dice<'a> {
         let (tool, mut arguments) = match kind {
             0..17 => ("book_room", self.booking(caller)),
             17..23 => ("cancel_booking", self.cancellation(caller, target)),
-            23..35 => ("change_booking", self.change(caller, target)),
+            23..32 => ("change_booking", self.change(caller, target)),
+            32..35 => ("change_booking", self.postponement()),
             35..38 => ("get_booking", json!({ "booking_id": id(target) })),
             38..43 => self.look(caller),
             43..51 => ("save_member", self.member()),
@@ -106,7 +112,7 @@ impl<'a> Dice<'a> {
         match self.random.u8(..12) {
             0..5 => holder(booking),
             5..8 => None,
-            8 => self.admin(),
+            8 | 9 => self.admin(),
             _ => self.random.choice(Vec::from_iter(colleagues.copied())),
         }
     }
@@ -161,6 +167,19 @@ impl<'a> Dice<'a> {
         self.random.choice(Vec::from_iter(live.filter(|it| is_wanted(it))))
     }
 
+    /// A plain member's booking with a pool's minutes that a colleague's could use.
+    fn envied(&mut self) -> Option<&'a Booking> {
+        let Self { bookings, model, now, .. } = *self;
+        let pool = |it: &Booking| (payer(it), month_of(it.interval.start()));
+        self.live(|it| {
+            let wants_them = |other: &Booking| {
+                let owes = other.status.occupies() && other.price.list > other.price.included;
+                owes && holder(other) != holder(it) && pool(other) == pool(it) && open_to(model, other).len() > 1
+            };
+            is_on_pool(it) && model.administered(holder(it).unwrap(), now).is_none() && bookings.iter().any(wants_them)
+        })
+    }
+
     /// Often one that draws on a pool or a pack, since that is where one booking touches another's.
     fn target(&mut self) -> Option<&'a Booking> {
         let target = match self.random.u8(..12) {
@@ -207,8 +226,7 @@ impl<'a> Dice<'a> {
         if self.one_in(16) {
             return with(named, json!({ "repeat": "FREQ=WEEKLY;COUNT=4" }));
         }
-        let nudged =
-            target.map_or(self.now, |it| it.interval.start().plus(self.pick(&[30, DAY, 9 * DAY, 20 * DAY, 30 * DAY])));
+        let nudged = target.map_or(self.now, |it| it.interval.start().plus(self.pick(&[30, DAY, 9 * DAY])));
         let elsewhen = self.start();
         let more = json!({
             "scope": self.scope(),
@@ -219,6 +237,13 @@ impl<'a> Dice<'a> {
             "member": self.one_in(if caller.is_none() { 2 } else { 40 }).then(|| self.email()),
         });
         with(named, more)
+    }
+
+    /// Moves a booking that has a pack's or a pool's minutes past the end of its month, and of most packs.
+    fn postponement(&mut self) -> Value {
+        let target = self.live(|it| pack_of(it).is_some()).or_else(|| self.live(is_on_pool)).or_else(|| self.target());
+        let start = target.map_or(self.now, |it| it.interval.start().plus(31 * DAY));
+        json!({ "booking_id": id(target), "start": start.timestamp().to_string(), "override": true })
     }
 
     fn look(&mut self, caller: Option<usize>) -> (&'static str, Value) {
@@ -232,89 +257,5 @@ impl<'a> Dice<'a> {
             4 | 5 => ("get_account", json!({ "member": self.someone_else(caller) })),
             _ => ("get_account", json!({ "company": company })),
         }
-    }
-
-    fn member(&mut self) -> Value {
-        let newcomer = self.model.people.len();
-        if self.step < 4 || (newcomer < ADDRESSES.len() && self.one_in(7)) {
-            return json!({
-                "email": ADDRESSES[newcomer][0],
-                "name": full_name(newcomer),
-                "tier": self.pick(&TIERS),
-                "company": self.firm(),
-                "from": self.one_in(3).then(|| self.day()),
-            });
-        }
-        // A fee that cost a pool's minutes must stay behind when its holder moves, which chance seldom brings about.
-        let losers = self.bookings.iter().filter(|it| !it.status.occupies() && is_on_pool(it));
-        let loser =
-            self.random.choice(Vec::from_iter(losers.filter(|it| month_of(it.interval.start()) >= month_of(self.now))));
-        if let Some(lost) = loser.filter(|_| self.one_in(5)) {
-            let from = date_of(lost.interval.start()).to_string();
-            return json!({ "email": self.model.people[&holder(lost).unwrap()].email, "company": self.firm(), "from": from });
-        }
-        let email = self.email();
-        let is_away = !self.model.plan(who(email), Moment::MAX).active;
-        let mut change = match self.random.u8(..14) {
-            0..10 if is_away => json!({ "active": true }),
-            0..5 => json!({ "tier": self.pick(&TIERS) }),
-            5..9 => json!({ "company": self.firm(), "tier": self.sometimes(3, &TIERS) }),
-            9 => json!({ "company": "Freelance" }),
-            10 => json!({ "clear": ["company"] }),
-            11 | 12 => json!({ "active": false, "cancel_bookings": self.one_in(3) }),
-            _ => json!({ "tier": self.sometimes(3, &TIERS) }),
-        };
-        let is_only_the_address = change.as_object().unwrap().values().all(Value::is_null);
-        if is_only_the_address || self.one_in(10) {
-            change["new_email"] = ADDRESSES[who(email)].into_iter().find(|other| *other != email).into();
-        }
-        with(change, json!({ "email": email, "from": (!is_only_the_address && self.one_in(2)).then(|| self.day()) }))
-    }
-
-    fn company(&mut self) -> Value {
-        let name = self.firm();
-        let is_new = self.model.company_named(&name).is_none();
-        let renamed = format!("{} no {} Ltd", &name[..4], self.step);
-        let other_letters = name.to_uppercase();
-        json!({
-            "name": name,
-            "new_name": self.sometimes(5, &[&renamed, &renamed, &other_letters]).filter(|_| !is_new),
-            "included_hours": (is_new || !self.one_in(4)).then(|| self.pick(&[0, 2, 4, 4, 6, 8, 12])),
-            "admins": (is_new || self.one_in(3)).then(|| self.admins()),
-            "from": self.one_in(2).then(|| self.day()),
-        })
-    }
-
-    fn admins(&mut self) -> Vec<&'static str> {
-        (0..self.pick(&[1, 1, 2])).map(|_| self.email()).collect()
-    }
-
-    fn grant(&mut self) -> Value {
-        let expires = date_of(self.now.plus(self.random.u32(..16 * DAY))).to_string();
-        if !self.model.packs.is_empty() && self.one_in(3) {
-            let earlier = self.day();
-            let in_use = self.live(|it| pack_of(it).is_some()).and_then(pack_of);
-            return json!({
-                "pack_id": in_use.unwrap_or_else(|| self.random.usize(..self.model.packs.len())) + 1,
-                "hours": (!self.one_in(3)).then(|| self.pick(&[0, 1, 2, 8])),
-                "expires": self.sometimes(2, &[&*expires, &earlier, "never"]),
-            });
-        }
-        let pack = json!({
-            "hours": self.pick(&[1, 2, 3, 4, 8]),
-            "expires": (!self.one_in(4)).then_some(expires),
-            "price": self.sometimes(2, &["99.99", "300"]),
-        });
-        with(self.party(), pack)
-    }
-
-    fn charge(&mut self, target: Option<&Booking>) -> Value {
-        let is_deposit = self.one_in(3);
-        let holds_one = |it: &&Booking| is_deposit && self.model.deals[&it.id].deposit_held > 0;
-        let holding = self.random.choice(Vec::from_iter(self.bookings.iter().filter(holds_one)));
-        let target = holding.filter(|_| !self.one_in(4)).or(target);
-        let amounts = if is_deposit { ["50", "-50", "-200", "-300"] } else { ["7.77", "15", "-3", "-25"] };
-        let line = json!({ "amount": self.pick(&amounts), "reason": "By hand", "deposit": is_deposit });
-        with(if self.one_in(3) { self.party() } else { json!({ "booking_id": id(target) }) }, line)
     }
 }
