@@ -8,8 +8,8 @@ use super::sharing::{Due, Refit};
 use super::{Desk, PackBalance, Repriced, Update};
 use crate::planning::{Funds, Scene};
 use crate::{
-    AccountHolder, CompanyFilter, Counts, Decision, Entry, EntryKind, Error, Hundredths, Interval, LedgerError, Money,
-    Owner, Pack, PackFilter, PackId, Result, Source, Staff, Subject,
+    AccountHolder, Booking, CompanyFilter, Counts, Decision, Entry, EntryKind, Error, Hundredths, Interval,
+    LedgerError, Money, Owner, Pack, PackFilter, PackId, Result, Source, Staff, Subject,
 };
 
 /// A pack to grant. Start from [`new`](Self::new).
@@ -138,6 +138,8 @@ impl Desk<'_> {
                 journal.add_sale(event, self.price_correction(&before, price)?);
             }
             journal.unshared.insert(Due::Packs(pack.owner));
+            // With a later expiry, the other packs that these bookings can use may come before it.
+            journal.unshared.extend(drawing.iter().flat_map(Booking::owners).map(Due::Packs));
             journal.refit(drawing.into_iter().map(Refit::new).collect())?;
         }
         self.granted(journal, &pack)

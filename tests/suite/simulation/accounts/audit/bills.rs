@@ -31,6 +31,7 @@ pub fn check(step: &Step, model: &mut Model, seen: &mut Seen) {
         let has_left = old.is_some_and(|old| payer(old) != payer(new) && old.interval.start() <= step.now);
         seen.extend(has_left.then_some("billed anew after its start"));
     }
+    check_series_deposits(step);
     check_sales(step, model, seen);
     check_names(step, model, seen);
     for line in step.before.entries.iter().filter(|line| line.date.moment <= step.now && line.booking().is_some()) {
@@ -50,15 +51,37 @@ pub fn check_deposit_limit(step: &Step, model: &Model, seen: &mut Seen) {
     seen.extend(step.outcome.is_err().then_some("deposit refused"));
 }
 
+/// A series has no second deposit to come in a room, and keeps one for as long as it has a date to come there.
+fn check_series_deposits(step: &Step) {
+    let deposits = |state: &State, like: &Booking| {
+        let dates =
+            state.bookings.iter().filter(|it| it.series == like.series && it.room == like.room && it.status.occupies());
+        Vec::from_iter(dates.map(|it| (it.interval.start() > step.now, it.price.deposit.minor() > 0)))
+    };
+    for date in step.changed().flat_map(|(old, new)| old.into_iter().chain([new])).filter(|it| it.series.is_some()) {
+        let after = deposits(step.after, date);
+        let had_one = deposits(step.before, date).contains(&(true, true)) && step.call.arguments["price"] != "0";
+        assert!(after.iter().filter(|it| **it == (true, true)).count() <= 1, "two deposits for {date:?}");
+        let is_lost = after.iter().any(|(is_to_come, _)| *is_to_come) && after.iter().all(|(_, has_one)| !has_one);
+        assert!(!(had_one && is_lost), "no deposit is left for {date:?}");
+    }
+}
+
 fn follow_deposit(step: &Step, deal: &mut Deal, old: Option<&Booking>, new: &Booking, seen: &mut Seen) {
     let arguments = &step.call.arguments;
-    if old.is_none_or(|old| old.room != new.room) {
-        let is_first = new.series.is_none_or(|first| first == new.id);
-        let is_waived = arguments["price"] == "0" || new.interval.end() <= step.now;
-        let asked = if is_first && !is_waived { offer::deposit(&new.room) } else { 0 };
-        deal.deposit_held = (deal.deposit_held + asked - deal.deposit_asked).max(0);
-        deal.deposit_asked = asked;
-    }
+    let is_given = arguments["price"] == "0"
+        && (old.is_none() || new.agreement.set_price.is_some())
+        && new.price.total.minor() == 0;
+    let asked = match old {
+        // Which of a series' dates has it is checked for the whole series.
+        _ if new.series.is_some() => new.price.deposit.minor(),
+        _ if is_given => 0,
+        Some(old) if old.room == new.room => deal.deposit_asked,
+        _ if new.interval.end() <= step.now => 0,
+        _ => offer::deposit(&new.room),
+    };
+    deal.deposit_held = (deal.deposit_held + asked - deal.deposit_asked).max(0);
+    deal.deposit_asked = asked;
     assert_eq!(new.price.deposit.minor(), deal.deposit_asked, "not the deposit of {new:?}");
     if arguments["deposit"] == true && step.named() == old {
         deal.deposit_held += cents(&arguments["amount"]);
