@@ -3,7 +3,7 @@
 use reservo_domain::{Conflicts, Interval, StatusFilter, Venue};
 use serde_json::{Value, json};
 
-use crate::support::{Plan, Site, assert_has, each, short, text, with};
+use crate::support::{Plan, Site, assert_has, each, short, spans, text, with};
 
 /// `loft`, `east`, `west` and `both` are at the quay, `nook` and `attic` are on the hill, and `shed` is at no site.
 fn venue(hill: &str, attic: &str) -> String {
@@ -164,8 +164,7 @@ fn one_call_blocks_a_whole_site_or_nothing() {
 fn a_sites_series_skips_a_date_for_all_its_rooms() {
     let site = Site::new(&venue("", ""));
     let kept = site.omar().book("loft", "05-17 12:00", 60);
-    site.desk().block("west", "05-17 10:00", 60, json!({})).unwrap();
-    let weekly = json!({ "repeat": "FREQ=WEEKLY;COUNT=3", "cancel_conflicts": true });
+    let weekly = json!({ "repeat": "FREQ=WEEKLY;COUNT=3" });
     assert_eq!(block_quay(&site, weekly.clone()).unwrap_err()["error"], "series_unavailable");
     for is_resent in [false, true] {
         let blocked = block_quay(&site, with(weekly.clone(), json!({ "skip_unavailable": true }))).unwrap();
@@ -173,6 +172,48 @@ fn a_sites_series_skips_a_date_for_all_its_rooms() {
         assert_eq!(each(&blocked["series"]["unavailable"], |it| short(&it["start"])), ["05-17 08:00"]);
     }
     assert_eq!(site.omar().bookings(), [kept]);
+}
+
+#[test]
+fn a_sites_block_leaves_a_rooms_series_alone() {
+    let weekly = json!({ "repeat": "FREQ=WEEKLY;COUNT=10" });
+    for more in [json!({}), weekly.clone()] {
+        let site = Site::new(&venue("", ""));
+        site.desk().block("loft", "05-10 08:00", 720, weekly.clone()).unwrap();
+        let blocked = block_quay(&site, more).unwrap();
+        site.desk().cancel(&blocked["booking"], json!({ "scope": "following" })).unwrap();
+        assert_eq!(rooms(&json!(site.desk().bookings())), ["loft"; 10]);
+    }
+}
+
+#[test]
+fn a_sites_block_takes_what_is_not_blocked_yet_and_ends_as_one() {
+    let site = Site::new(&venue("", "count = 2"));
+    site.desk().block("attic", "05-10 10:00", 60, json!({ "unit": 2 })).unwrap();
+    site.desk().block("nook", "05-10 07:00", 120, json!({})).unwrap();
+    let block_hill = || block_quay(&site, json!({ "site": "hill" })).unwrap();
+    let blocked = block_hill();
+    let all = json!(site.desk().bookings());
+    let times = ["07:00-09:00", "08:00-20:00", "08:00-10:00", "09:00-20:00", "10:00-11:00", "11:00-20:00"];
+    assert_eq!(spans(&all), times.map(|time| format!("05-10 {time}")));
+    assert_eq!(json!(each(&all, |it| it["units"].clone())), json!([null, [1], [2], null, [2], [2]]));
+    let again = block_hill();
+    assert_eq!((&again["already_booked"], &again["booking"]), (&json!(true), &blocked["booking"]));
+
+    site.desk().cancel(&all[3], json!({})).unwrap();
+    assert_eq!(block_hill()["booking"]["series"], blocked["booking"]["series"]);
+    site.at("05-10 09:30");
+    assert_eq!(site.desk().cancel(&blocked["booking"], json!({ "scope": "all" })).unwrap()["cancelled"], 4);
+}
+
+#[test]
+fn a_longer_or_shorter_block_of_a_site_is_no_resend() {
+    let site = Site::new(&venue("", ""));
+    let first = block_quay(&site, json!({})).unwrap();
+    assert_eq!(block_quay(&site, json!({ "end": "2027-05-10T12:00" })).unwrap_err()["error"], "room_taken");
+    let longer = block_quay(&site, json!({ "end": "2027-05-10T22:00" })).unwrap();
+    assert_eq!(spans(&json!([longer["booking"]])), ["05-10 20:00-22:00"]);
+    assert_ne!(longer["booking"]["series"], first["booking"]["series"]);
 }
 
 #[test]
@@ -194,6 +235,7 @@ fn a_mistake_about_sites_says_what_to_do() {
     for (source, message) in [
         (venue("", "").replace("site = 'hill'", "site = 'hil'"), "The nearest are: hill"),
         (venue("", "").replace("16\nsite = 'quay'", "16"), "`site` differs"),
+        (venue("", "").replace("site = 'hill'", "sites = 'hill'"), "Did you mean `site`?"),
         (venue("", "").replace("The Hill", "QUAY"), "so is the site `quay`"),
         (Plan { loft: "site = 'quay'", ..Plan::default() }.toml(), "Add a table such as [sites.north]"),
     ] {

@@ -5,7 +5,7 @@ use super::journal::Journal;
 use super::listing::MAX_HISTORY;
 use super::request::{self, Checked};
 use super::{Desk, Period};
-use crate::planning::{Dates, Draft, Outcome, Planner, Rates};
+use crate::planning::{Dates, Draft, Outcome, Placement, Planner, Rates};
 use crate::{
     Action, Booking, BookingId, Customer, Decision, Error, Event, Interval, Kind, Ledger, Money, Result, Room, Rule,
     Series, Subject, Unavailable, text,
@@ -128,10 +128,52 @@ pub(super) struct Order<'a> {
     pub dates: Dates,
 }
 
+/// Which series the bookings of an order belong to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Grouping {
+    Alone,
+    NewSeries,
+    Joining(BookingId),
+}
+
 impl Order<'_> {
     pub(super) fn sum(&self, count: usize, total: Money, unavailable: Vec<Unavailable>) -> Option<SeriesOutcome> {
         let not_in_rule = self.except.iter().copied().filter(|day| !self.dates.left_out.contains(day));
         self.rule.map(|_| SeriesOutcome { count, total, unavailable, not_in_rule: not_in_rule.collect() })
+    }
+
+    /// Whether the series was booked with this order's rule, start and exceptions.
+    pub(super) fn has_dates_of(&self, series: &Series) -> bool {
+        series.rule == self.rule.map(Rule::to_string)
+            && series.first_start == self.dates.first.start()
+            && series.except == self.dates.left_out
+    }
+
+    /// Adds the bookings to the journal as the grouping says, and gives the first.
+    pub(super) fn write<'d>(
+        &self,
+        journal: &mut Journal,
+        placed: impl IntoIterator<Item = (Draft<'d>, Placement)>,
+        grouping: Grouping,
+    ) -> Result<Booking> {
+        let mut first_id = None;
+        for (draft, placement) in placed {
+            let id = journal.ledger.fresh_id()?;
+            let first_id = *first_id.get_or_insert(id);
+            let series = match grouping {
+                Grouping::Alone => None,
+                Grouping::NewSeries => Some(first_id),
+                Grouping::Joining(series) => Some(series),
+            };
+            journal.add(id, &draft, placement, self.title.clone(), series)?;
+        }
+        let first = first_id.and_then(|id| journal.changes().bookings.get(&id).cloned());
+        let first = first.ok_or_else(|| Error::argument("repeat", "has no dates"))?;
+        if grouping == Grouping::NewSeries {
+            let series = Series::new(first.id, self.rule, self.dates.first.start(), self.dates.left_out.clone());
+            journal.changes().series.insert(first.id, series);
+        }
+        Ok(first)
     }
 }
 
@@ -197,7 +239,7 @@ impl Desk<'_> {
     }
 
     /// The outcome, if it may be booked as it is.
-    pub(super) fn accept(&self, outcome: Outcome, order: &Order, skip_unavailable: bool) -> Result<Outcome> {
+    pub(super) fn accept<T>(&self, outcome: Outcome<T>, order: &Order, skip_unavailable: bool) -> Result<Outcome<T>> {
         if !outcome.can_be_booked(skip_unavailable) {
             return Err(self.refusal(order, outcome.unavailable)?);
         }
@@ -221,19 +263,9 @@ impl Desk<'_> {
         outcome: Outcome,
     ) -> Result<Decision<Booked>> {
         let series = order.sum(outcome.placed.len(), outcome.total(), self.redact(outcome.unavailable));
-        let mut first_id = None;
-        for (interval, placement) in outcome.placed {
-            let id = journal.ledger.fresh_id()?;
-            let first_id = *first_id.get_or_insert(id);
-            let draft = Draft { interval, ..order.draft };
-            journal.add(id, &draft, placement, order.title.clone(), order.rule.map(|_| first_id))?;
-        }
-        let booking = first_id.and_then(|id| journal.changes().bookings.get(&id).cloned());
-        let booking = booking.ok_or_else(|| Error::argument("repeat", "has no dates"))?;
-        if let Some(rule) = order.rule {
-            let series = Series::new(booking.id, Some(rule), order.dates.first.start(), order.dates.left_out.clone());
-            journal.changes().series.insert(booking.id, series);
-        }
+        let grouping = if order.rule.is_some() { Grouping::NewSeries } else { Grouping::Alone };
+        let placed = outcome.placed.into_iter().map(|(interval, it)| (Draft { interval, ..order.draft }, it));
+        let booking = order.write(&mut journal, placed, grouping)?;
         journal.close(Booked { booking, already_booked: false, series, cancelled: Vec::new() })
     }
 
@@ -248,23 +280,18 @@ impl Desk<'_> {
         if let Rates::Set(total) = draft.rates {
             twins.retain(|twin| twin.price.total == total);
         }
-        let Some(rule) = order.rule else {
+        if order.rule.is_none() {
             for twin in twins {
                 if self.was_booked_alone(&twin)? {
                     return Ok(Some(found(twin, None)));
                 }
             }
             return Ok(None);
-        };
+        }
         let mut candidates: Vec<_> = twins.iter().filter_map(|twin| twin.series).collect();
         candidates.dedup();
         for id in candidates {
-            let is_same = |series: Series| {
-                series.rule == Some(rule.to_string())
-                    && series.first_start == dates.first.start()
-                    && series.except == dates.left_out
-            };
-            if self.ledger().series(id)?.is_some_and(is_same) {
+            if self.ledger().series(id)?.is_some_and(|series| order.has_dates_of(&series)) {
                 let mut booked = self.visible_in_series(id)?;
                 booked.retain(|booking| booking.status.occupies());
                 let total = booked.iter().map(|booking| booking.price.total).sum();

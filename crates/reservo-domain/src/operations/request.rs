@@ -203,9 +203,14 @@ impl Desk<'_> {
     pub(super) fn in_scope(&self, named: &Booking, scope: Scope) -> Result<Vec<Booking>> {
         let Some(series) = named.series.filter(|_| scope != Scope::One) else { return Ok(vec![named.clone()]) };
         let mut bookings = self.visible_in_series(series)?;
+        // A part of a site's block starts later where another block came first.
+        let goes_with_it = |other: &Booking| match other.kind {
+            Kind::Block => other.interval.overlaps(named.interval),
+            Kind::Booking => other.interval.start() == named.interval.start(),
+        };
         bookings.retain(|other| match scope {
             _ if other.id == named.id => true,
-            Scope::All => !other.has_begun(self.now),
+            Scope::All => !other.has_begun(self.now) || goes_with_it(other),
             Scope::One | Scope::Following => other.interval.start() >= named.interval.start(),
         });
         Ok(bookings)

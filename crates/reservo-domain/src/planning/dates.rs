@@ -121,18 +121,19 @@ fn intervals_of(dates: &[(Date, Occurrence)]) -> impl Iterator<Item = Interval> 
     dates.iter().filter_map(|(_, occurrence)| occurrence.as_ref().ok().copied())
 }
 
-/// Which dates can be had, and which cannot.
-#[derive(Default)]
-pub(crate) struct Outcome {
-    pub placed: Vec<(Interval, Placement)>,
+/// Which dates can be had, each with what it gets, and which cannot.
+pub(crate) struct Outcome<T = Placement> {
+    pub placed: Vec<(Interval, T)>,
     pub unavailable: Vec<Unavailable>,
 }
 
-impl Outcome {
+impl<T> Outcome<T> {
     pub(crate) fn can_be_booked(&self, skip_unavailable: bool) -> bool {
         !self.placed.is_empty() && (self.unavailable.is_empty() || skip_unavailable)
     }
+}
 
+impl Outcome {
     pub(crate) fn total(&self) -> Money {
         self.placed.iter().map(|(_, placement)| placement.priced.price.total).sum()
     }
@@ -141,24 +142,33 @@ impl Outcome {
 impl Planner<'_> {
     /// Decides the draft on each date in order, each against those before it, unless that is too much work.
     pub(crate) fn decide_dates(&mut self, draft: &Draft, dates: &[(Date, Occurrence)]) -> Result<Outcome> {
-        self.check_work(intervals_of(dates), dates.len() * draft.units_needed())?;
-        let mut outcome = Outcome::default();
-        for (index, (_, occurrence)) in dates.iter().enumerate() {
-            let draft = match occurrence {
-                Ok(interval) => Draft { interval: *interval, ..*draft },
-                Err(unavailable) => {
-                    outcome.unavailable.push((**unavailable).clone());
-                    continue;
-                }
-            };
-            match self.decide(&draft) {
-                Ok(placement) => {
-                    if index + 1 < dates.len() {
-                        self.take(&draft, &placement, None);
-                    }
-                    outcome.placed.push((draft.interval, placement));
-                }
-                Err(refusal) => outcome.unavailable.push(self.scene.unavailable(draft.interval.start(), refusal)),
+        let last = intervals_of(dates).last();
+        self.decide_each(dates, draft.units_needed(), |planner, interval| {
+            let draft = Draft { interval, ..*draft };
+            let placement = planner.decide(&draft)?;
+            if Some(interval) != last {
+                planner.take(&draft, &placement, None);
+            }
+            Ok(placement)
+        })
+    }
+
+    /// Decides each date in order, unless that is too much work at so many units for each.
+    pub(crate) fn decide_each<T>(
+        &mut self,
+        dates: &[(Date, Occurrence)],
+        units: usize,
+        mut decide: impl FnMut(&mut Self, Interval) -> Result<T>,
+    ) -> Result<Outcome<T>> {
+        self.check_work(intervals_of(dates), dates.len() * units)?;
+        let mut outcome = Outcome { placed: Vec::new(), unavailable: Vec::new() };
+        for (_, occurrence) in dates {
+            match occurrence {
+                Ok(interval) => match decide(self, *interval) {
+                    Ok(placed) => outcome.placed.push((*interval, placed)),
+                    Err(refusal) => outcome.unavailable.push(self.scene.unavailable(interval.start(), refusal)),
+                },
+                Err(unavailable) => outcome.unavailable.push((**unavailable).clone()),
             }
         }
         Ok(outcome)

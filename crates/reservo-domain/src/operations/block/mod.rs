@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 
 use jiff::civil::Date;
 
+pub(super) use self::site::are_side_by_side;
 use super::journal::Journal;
 use super::{Booked, Desk, Period};
 use crate::planning::{Dates, Draft, Planner};
@@ -23,7 +24,7 @@ pub enum BlockTarget<'a> {
         /// The unit's number or name.
         unit: &'a str,
     },
-    /// Each room at this site gets a block of its own, and together they are one series.
+    /// Each room at this site gets blocks for what is not blocked yet, and together they are one series.
     Site(&'a str),
 }
 

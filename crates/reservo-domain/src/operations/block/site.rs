@@ -1,15 +1,13 @@
-//! Blocks all rooms of a site at once. On each date, either all are blocked or none is.
+//! Blocks all that is not blocked yet at a site. On each date, either all of that is blocked or none is.
 
 use std::collections::BTreeSet;
 
 use super::{BlockRequest, withdraw};
-use crate::operations::book::Order;
+use crate::operations::book::{Grouping, Order};
 use crate::operations::journal::Journal;
 use crate::operations::{Booked, Desk, SeriesOutcome};
-use crate::planning::{Draft, Placement, Planner};
-use crate::{
-    Booking, Customer, Decision, Error, Interval, Kind, Ledger, Money, Result, RoomId, Series, Site, Unavailable, text,
-};
+use crate::planning::{Draft, Outcome, Placement, Planner, Timetable};
+use crate::{Booking, BookingId, Customer, Decision, Error, Interval, Kind, Money, Result, Site, Unit, text};
 
 type Blocks<'a> = Vec<(Draft<'a>, Placement)>;
 
@@ -28,62 +26,87 @@ impl Desk<'_> {
         self.bounds.check_units(dates.each.iter().map(|_| units))?;
         let mut planner = Planner::new(self.scene(), drafts.iter().map(|it| it.room), dates.span(), first.customer)?;
         planner.check_work(dates.intervals(), dates.each.len() * units)?;
-        let mut earlier = Vec::new();
-        for draft in drafts.iter().filter(|_| !self.is_new_wish) {
-            earlier.extend(planner.twins(draft, order.title.as_deref(), dates.intervals())?);
-        }
+        let standing = standing_blocks(&planner.timetable, &drafts, &order);
         let in_the_way = self.make_way(&mut planner, &drafts, dates, request)?;
+        let outcome = planner.decide_each(&dates.each, units, |planner, interval| {
+            let missing = drafts.iter().flat_map(|it| missing_parts(&planner.timetable, Draft { interval, ..*it }));
+            let blocks = decide_together(planner, site, missing)?;
+            blocks.iter().for_each(|(draft, placement)| planner.take(draft, placement, None));
+            Ok(blocks)
+        })?;
+        let Outcome { placed, unavailable } = self.accept(outcome, &order, request.skip_unavailable)?;
+        let blocked: Vec<_> = placed.iter().map(|(time, _)| *time).collect();
+        let mut blocks: Blocks = placed.into_iter().flat_map(|(_, blocks)| blocks).collect();
+        // The scope `following` reaches all of them only from the earliest.
+        blocks.sort_by_key(|(draft, _)| draft.interval.start());
+        self.bounds.check_units(blocks.iter().map(|(draft, _)| draft.units_needed()))?;
 
-        let (blocks, unavailable) = decide_dates(&mut planner, site, &drafts, &order, &earlier);
-        let count = blocks.len() + earlier.len();
-        let is_resent = blocks.is_empty() && !earlier.is_empty();
-        if count == 0 || !(unavailable.is_empty() || request.skip_unavailable) {
-            return Err(self.refusal(&order, unavailable)?);
-        }
-        let not_in_rule = order.sum(count, Money::ZERO, Vec::new()).map(|sum| sum.not_in_rule).unwrap_or_default();
-        let series = Some(SeriesOutcome { count, total: Money::ZERO, unavailable, not_in_rule });
-        if let Some(booking) = earlier.iter().filter(|_| is_resent).min_by_key(|block| block.id).cloned() {
+        let earlier = self.blocked_before(&order, &standing)?;
+        let not_in_rule = order.sum(0, Money::ZERO, Vec::new()).map(|sum| sum.not_in_rule).unwrap_or_default();
+        let sum = |count| Some(SeriesOutcome { count, total: Money::ZERO, unavailable, not_in_rule });
+        if blocks.is_empty() {
+            let series = sum(earlier.len());
+            let booking = earlier.into_iter().next().ok_or_else(|| taken(site, standing))?;
             return Ok(Decision::unchanged(Booked { booking, already_booked: true, series, cancelled: Vec::new() }));
         }
 
+        // One room's series may have the same dates, and a shorter block of the site the same start.
+        let is_this_block = are_side_by_side(&earlier) && earlier.iter().any(|it| blocked.contains(&it.interval));
+        let (grouping, kept) = match earlier.first().and_then(|block| block.series).filter(|_| is_this_block) {
+            Some(series) => (Grouping::Joining(series), earlier.len()),
+            None => (Grouping::NewSeries, 0),
+        };
+        let series = sum(kept + blocks.len());
         let mut journal = Journal::new(self);
-        let mut blocked: Vec<_> = blocks.iter().map(|(draft, _)| draft.interval).collect();
-        blocked.dedup();
         let cancelled = withdraw(&mut journal, in_the_way, &blocked)?;
-        let booking = write(&mut journal, &order, blocks, &earlier)?.ok_or_else(no_rooms)?;
+        let booking = order.write(&mut journal, blocks, grouping)?;
         journal.close(Booked { booking, already_booked: false, series, cancelled })
+    }
+
+    /// Those of the standing blocks that an earlier copy of this order could have made, by start. They are one series.
+    fn blocked_before(&self, order: &Order, standing: &BTreeSet<BookingId>) -> Result<Vec<Booking>> {
+        if self.is_new_wish {
+            return Ok(Vec::new());
+        }
+        let times = Interval::merge(order.dates.intervals().collect());
+        let mut blocks = self.ledger().bookings_by_id(&Vec::from_iter(standing.iter().copied()))?;
+        blocks.retain(|block| block.title == order.title && Interval::subtract(&[block.interval], &times).is_empty());
+        for id in BTreeSet::from_iter(blocks.iter().filter_map(|block| block.series)).into_iter().rev() {
+            if self.ledger().series(id)?.is_some_and(|series| order.has_dates_of(&series)) {
+                blocks.retain(|block| block.series == Some(id));
+                blocks.sort_by_key(|block| (block.interval.start(), block.id));
+                return Ok(blocks);
+            }
+        }
+        Ok(Vec::new())
     }
 }
 
-/// The blocks that are still missing on the dates that can be had, and the dates that cannot.
-fn decide_dates<'a>(
-    planner: &mut Planner,
-    site: &Site,
-    drafts: &[Draft<'a>],
-    order: &Order,
-    earlier: &[Booking],
-) -> (Blocks<'a>, Vec<Unavailable>) {
-    let held: BTreeSet<(&RoomId, Interval)> = earlier.iter().map(|block| (&block.room, block.interval)).collect();
-    let mut blocks = Vec::new();
-    let mut unavailable = Vec::new();
-    for (_, occurrence) in &order.dates.each {
-        let interval = match occurrence {
-            Ok(interval) => *interval,
-            Err(date) => {
-                unavailable.push((**date).clone());
-                continue;
-            }
-        };
-        let missing = drafts.iter().filter(|draft| !held.contains(&(&draft.room.id, interval)));
-        match decide_together(planner, site, missing.map(|draft| Draft { interval, ..*draft })) {
-            Ok(placed) => {
-                placed.iter().for_each(|(draft, placement)| planner.take(draft, placement, None));
-                blocks.extend(placed);
-            }
-            Err(refusal) => unavailable.push(planner.scene.unavailable(interval.start(), refusal)),
-        }
+/// Whether any of a series' blocks, which come by start, run at the same time. Those of a site do.
+pub(in crate::operations) fn are_side_by_side(blocks: &[Booking]) -> bool {
+    blocks.array_windows().any(|[one, next]| one.units != next.units && one.interval.overlaps(next.interval))
+}
+
+/// The stored blocks of these rooms during the order's times.
+fn standing_blocks(timetable: &Timetable, drafts: &[Draft], order: &Order) -> BTreeSet<BookingId> {
+    let claims_at = |time| drafts.iter().flat_map(move |draft| timetable.claims_on(draft.room, time));
+    let claims = order.dates.intervals().flat_map(claims_at);
+    claims.filter(|claim| claim.kind == Kind::Block).filter_map(|claim| claim.booking).collect()
+}
+
+/// What is not blocked yet of a room's block. Where its units differ in that, each gets blocks of its own.
+fn missing_parts<'a>(timetable: &Timetable, whole: Draft<'a>) -> Vec<Draft<'a>> {
+    let gaps_of = |(unit, _): &(Unit, u32)| {
+        let blocks = timetable.claims(unit, whole.interval).iter().filter(|claim| claim.kind == Kind::Block);
+        let blocked = Interval::merge(blocks.map(|claim| claim.interval).collect());
+        (Some(unit.number), Interval::subtract(&[whole.interval], &blocked))
+    };
+    let mut gaps: Vec<_> = whole.possible_units().iter().map(gaps_of).collect();
+    if gaps.array_windows().all(|[(_, one), (_, next)]| one == next) {
+        gaps = Vec::from_iter(gaps.pop().map(|(_, times)| (None, times)));
     }
-    (blocks, unavailable)
+    let parts = |(unit, times): (_, Vec<_>)| times.into_iter().map(move |interval| Draft { unit, interval, ..whole });
+    gaps.into_iter().flat_map(parts).collect()
 }
 
 /// All of one date's blocks, or a refusal that names what is in the way of any of them.
@@ -97,27 +120,14 @@ fn decide_together<'a>(planner: &Planner, site: &Site, drafts: impl Iterator<Ite
             Err(refusal) => return Err(refusal),
         }
     }
-    let Some(conflicts) = in_the_way.map(Vec::from_iter) else { return Ok(placed) };
-    Err(Error::RoomTaken {
-        room: format!("A room at {}", site.name),
-        by_buffer: false,
-        conflicts,
-        alternatives: Vec::new(),
-    })
+    in_the_way.map_or(Ok(placed), |conflicts| Err(taken(site, conflicts)))
 }
 
-/// Stores the blocks as one series, so that one call can end or move them all, and gives the first.
-fn write(journal: &mut Journal, order: &Order, blocks: Blocks, earlier: &[Booking]) -> Result<Option<Booking>> {
-    let mut series = earlier.iter().find_map(|block| block.series);
-    let mut first = None;
-    for (draft, placement) in blocks {
-        let id = journal.ledger.fresh_id()?;
-        if series.is_none() {
-            let record = Series::new(id, order.rule, order.dates.first.start(), order.dates.left_out.clone());
-            journal.changes().series.insert(id, record);
-        }
-        journal.add(id, &draft, placement, order.title.clone(), Some(*series.get_or_insert(id)))?;
-        first.get_or_insert(id);
+fn taken(site: &Site, conflicts: BTreeSet<BookingId>) -> Error {
+    Error::RoomTaken {
+        room: format!("A room at {}", site.name),
+        by_buffer: false,
+        conflicts: Vec::from_iter(conflicts),
+        alternatives: Vec::new(),
     }
-    Ok(first.and_then(|id| journal.changes().bookings.get(&id).cloned()))
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use jiff::civil::Date;
 
 use super::{Attempt, ChangeRequest, Changed};
+use crate::operations::block::are_side_by_side;
 use crate::operations::journal::{Journal, Record};
 use crate::operations::{Desk, Period, Update, request};
 use crate::planning::{Dates, Draft, MAX_DATES, Rates};
@@ -97,8 +98,7 @@ impl Desk<'_> {
         had.extend(&series.later_dates);
 
         let bookings = self.ledger().bookings(&BookingFilter { series: Some(series.id), ..BookingFilter::ALL })?;
-        let is_beside_it = |other: &Booking| other.interval == named.interval && other.room != named.room;
-        if named.kind == Kind::Block && bookings.iter().any(is_beside_it) {
+        if named.kind == Kind::Block && are_side_by_side(&bookings) {
             return Err(Error::argument(
                 "repeat",
                 "cannot add dates to a whole site's block. Use block_room for those",
