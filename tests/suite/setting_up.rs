@@ -224,3 +224,15 @@ fn long_lists_are_cut_and_counted_and_the_token_covers_the_rest() {
     site.iris().book("loft", "12-30 10:00", 60);
     site.desk().refused("check_outdated", "set_venue", applying);
 }
+
+#[test]
+fn a_late_copy_of_an_apply_does_not_redo_a_change_that_was_undone() {
+    let site = Plan::default().site();
+    let (_, applying) = check(&site, json!({ "toml": closed_on_the_fourth() }));
+    site.desk().ok("set_venue", applying.clone());
+    site.apply(&Plan::default().toml()).unwrap();
+    site.desk().refused("check_outdated", "set_venue", applying);
+    assert_eq!(stored(&site), Plan::default().toml());
+    let (_, anew) = check(&site, json!({ "toml": closed_on_the_fourth() }));
+    assert_eq!(site.desk().ok("set_venue", anew)["applied"], true);
+}

@@ -3,7 +3,9 @@
 use super::{Applied, Conflicts, Desk, Repriced};
 use crate::digest::digest;
 use crate::planning::Bounds;
-use crate::{Decision, Error, Result, Staff, Venue};
+use crate::{Decision, Error, EventNumber, Result, Staff, Subject, Venue};
+
+const EVENTS_AT_ONCE: u32 = 1000;
 
 /// What a new venue would do, and whether it can be applied.
 #[derive(Clone, Debug)]
@@ -48,7 +50,7 @@ impl Desk<'_> {
         conflicts: Conflicts,
         version: Option<&str>,
     ) -> Result<VenueCheck> {
-        Ok(self.try_venue(staff, new, conflicts, version)?.answer)
+        Ok(self.try_venue(staff, new, conflicts, version, self.ledger().last_event()?)?.answer)
     }
 
     /// Replaces the venue if that does just what the check which gave the token showed, and answers as that check did.
@@ -57,7 +59,8 @@ impl Desk<'_> {
     /// # Errors
     ///
     /// [`Error::VenueChanged`] if the stored venue has another `version`. [`Error::CheckOutdated`] if the new venue,
-    /// the bookings that it touches or the choice for them are not those of the check.
+    /// the bookings that it touches or the choice for them are not those of the check, or if any venue has been
+    /// applied since.
     pub fn apply_checked_venue(
         &self,
         staff: Staff,
@@ -66,21 +69,36 @@ impl Desk<'_> {
         version: &str,
         token: &str,
     ) -> Result<Decision<VenueCheck>> {
-        let decision = self.try_venue(staff, new, conflicts, Some(version))?;
+        let token = token.trim();
+        let checked_at = token.rsplit_once('-').and_then(|(_, number)| number.parse().ok()).unwrap_or_default();
+        let decision = self.try_venue(staff, new, conflicts, Some(version), checked_at)?;
         match &decision.answer.verdict {
             Verdict::Stored => Ok(decision),
-            Verdict::Ready(expected) if expected == token.trim() => Ok(decision),
+            Verdict::Ready(expected) if expected == token && !self.has_venue_event_after(checked_at)? => Ok(decision),
             Verdict::Ready(_) | Verdict::NeedsChoice | Verdict::Obstructed(_) => Err(Error::CheckOutdated),
         }
     }
 
-    /// The check, which comes with changes only if it is ready.
+    /// Whether a venue was applied after that event. The texts cannot tell, as a change may have been undone.
+    fn has_venue_event_after(&self, mut after: EventNumber) -> Result<bool> {
+        loop {
+            let events = self.ledger().events(after, EVENTS_AT_ONCE)?;
+            if events.iter().any(|event| matches!(event.subject, Subject::Venue)) {
+                return Ok(true);
+            }
+            let Some(last) = events.last() else { return Ok(false) };
+            after = last.number;
+        }
+    }
+
+    /// The check as made after that event. It comes with changes only if it is ready.
     fn try_venue(
         &self,
         staff: Staff,
         new: &Venue,
         conflicts: Conflicts,
         version: Option<&str>,
+        checked_at: EventNumber,
     ) -> Result<Decision<VenueCheck>> {
         let unchanged = |effects, verdict| Ok(Decision::unchanged(VenueCheck { effects, verdict }));
         if new.source() == self.venue.source() {
@@ -97,7 +115,7 @@ impl Desk<'_> {
                 unchanged(answer, Verdict::NeedsChoice)
             }
             Ok(decision) => Ok(decision.map(|effects| VenueCheck {
-                verdict: Verdict::Ready(token(self.venue, new, conflicts, &effects)),
+                verdict: Verdict::Ready(token(self.venue, new, conflicts, &effects, checked_at)),
                 effects,
             })),
             Err(Error::VenueInUse { obstacles }) => {
@@ -110,8 +128,8 @@ impl Desk<'_> {
 }
 
 /// A digest of both venues and of all that a check shows. Bookings that the change does not touch are not in it, so a
-/// busy venue can still be changed.
-fn token(stored: &Venue, new: &Venue, conflicts: Conflicts, effects: &Applied) -> String {
+/// busy venue can still be changed. It ends with the number of the last event before the check.
+fn token(stored: &Venue, new: &Venue, conflicts: Conflicts, effects: &Applied, checked_at: EventNumber) -> String {
     let cancels = conflicts == Conflicts::Cancel && !effects.conflicts.is_empty();
     let price_change = |Repriced { booking, total_before }: &Repriced| {
         format!("{} {} {}", booking.id, new.amount(*total_before), new.amount(booking.price.total))
@@ -119,5 +137,6 @@ fn token(stored: &Venue, new: &Venue, conflicts: Conflicts, effects: &Applied) -
     let repriced: Vec<_> = effects.repriced.iter().map(price_change).collect();
     let bookings = effects.conflicts.iter().chain(&effects.warnings).chain(&repriced).map(String::as_str);
     let fields = [stored.source(), new.source(), if cancels { "cancel" } else { "keep" }].into_iter().chain(bookings);
-    format!("t{:016x}", digest(fields.map(str::as_bytes)))
+    let number = checked_at.to_string();
+    format!("t{:016x}-{number}", digest(fields.chain([&*number]).map(str::as_bytes)))
 }
