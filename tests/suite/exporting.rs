@@ -33,6 +33,10 @@ fn what_is_exported_imports_as_the_same() {
     source.write("guest.csv", "room,start,minutes,guest,email\nloft,2090-05-02 10:00,60,Kai (Birch),kai@example.net");
     source.run(&["import", "bookings", "guest.csv", "--charge"]).success();
     book(&source, "block_room", "05-03T10:00", json!({}));
+    book(&source, "block_room", "05-05T09:00", json!({ "unit": 3 }));
+    book(&source, "book_room", "05-05T10:00", json!({ "unit": 2 }));
+    book(&source, "book_room", "05-06T10:30", json!({ "unit": 1 }));
+    book(&source, "book_room", "05-06T10:00", json!({ "quantity": 2 }));
     source.call("cancel_booking", json!({ "booking_id": book(&source, "book_room", "05-04T10:00", json!({})) }));
     let contents = |home: &Home| {
         let bookings = each(&home.call("list_bookings", json!({}))["bookings"], |it| {
@@ -47,8 +51,12 @@ fn what_is_exported_imports_as_the_same() {
         target
             .write("bookings", source.run(&["export", "bookings", "--format", bookings, "--status", "all"]).success());
         target.run(&["import", "members", "members"]).success();
-        assert_eq!(target.run(&["import", "bookings", "bookings", "--charge"]).success(), "Added 4 bookings.\n");
+        assert_eq!(target.run(&["import", "bookings", "bookings", "--charge"]).success(), "Added 8 bookings.\n");
         assert_eq!(contents(&target), contents(&source), "{bookings}");
+        assert_has(
+            target.run(&["import", "bookings", "bookings", "--charge"]).success(),
+            "Added 0 bookings, 8 already there.\n",
+        );
     }
 }
 

@@ -10,8 +10,26 @@ use crate::support::{Home, Service, assert_has};
 
 const TOKEN: &str = include_str!("../formats/1/token.txt");
 
+/// Output without the units that 0.1 did not export: the bookings' last column, and a property of their events.
+pub fn without_units(output: &str) -> String {
+    let is_table = output.starts_with("id,kind,");
+    let lines = output.split_inclusive('\n').filter(|line| !line.starts_with("X-RESERVO-UNIT:"));
+    let cut = |line: &str| match line.rsplit_once(',').filter(|_| is_table) {
+        Some((before, _)) => format!("{before}\n"),
+        None => line.to_owned(),
+    };
+    lines.map(cut).collect()
+}
+
+/// Asserts that the database shows all that 0.1 showed of the files in `tests/formats/1`.
+#[track_caller]
+pub fn assert_contents_of_version_1(home: &Home) {
+    let contents = Vec::from_iter(everything(home).iter().map(|output| without_units(output)));
+    assert_eq!(contents.join("\n"), include_str!("../formats/1/contents.txt"));
+}
+
 fn check_version_1(home: &Home) {
-    assert_eq!(everything(home).join("\n"), include_str!("../formats/1/contents.txt"));
+    assert_contents_of_version_1(home);
     let service = Service::start(home, &[]);
     let calendar = service.call(TOKEN.trim(), "get_account", json!({}))["calendar_url"].take();
     assert_has(calendar, include_str!("../formats/1/calendar.txt").trim());

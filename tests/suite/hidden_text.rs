@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::backup::everything;
+use crate::formats::assert_contents_of_version_1;
 use crate::support::{Home, Plan};
 
 /// The text in tag characters.
@@ -65,5 +65,5 @@ fn what_version_1_stored_is_cleaned_by_the_upgrade() {
     }
     database.execute("UPDATE bookings SET title = ?1 WHERE title IS NULL", [tags("only this")]).unwrap();
     drop(database);
-    assert_eq!(everything(&home).join("\n"), include_str!("../formats/1/contents.txt"));
+    assert_contents_of_version_1(&home);
 }

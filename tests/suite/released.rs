@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::formats::without_units;
 use crate::support::{
     BINARY, Home, Host, IRIS, OMAR, Output, Plan, Service, assert_has, each, fresh_postgres, text, with,
 };
@@ -156,7 +157,7 @@ fn check_upgrade(home: &Home, other: &Home) {
     Program::present(other).run("restore backup.db");
     for home in [home, other] {
         let new = Program::present(home);
-        before.iter().zip(new.everything()).for_each(|(before, after)| assert_eq!(*before, after));
+        before.iter().zip(new.everything()).for_each(|(before, after)| assert_eq!(*before, without_units(&after)));
         go_on(&new, &history);
         assert_eq!(calendar_link(BINARY, home, &history.token), link);
     }

@@ -33,7 +33,6 @@ fn sessions_in_a_row_cost_the_cheapest_mix() {
         ("05-10 09:00", 9, "110.00"),
         ("05-10 14:00", 9, "130.00"),
         ("05-10 09:00", 14, "150.00"),
-        ("05-10 09:00", 28, "200.00"),
         ("05-15 18:00", 7, "120.00"),
         ("05-15 09:00", 16, "230.00"),
         ("06-01 09:00", 4, "55.00"),
@@ -45,6 +44,50 @@ fn sessions_in_a_row_cost_the_cheapest_mix() {
     let estimate =
         site.omar().refused("invalid_argument", "get_quote", json!({ "room": "hall", "duration_minutes": 240 }));
     assert_has(estimate, "let by sessions");
+}
+
+/// A hall whose sessions have these hours and prices on each day.
+fn hall_with(sessions: &[(&str, u32)]) -> Site {
+    let each =
+        sessions.iter().map(|(hours, price)| format!("{{ name = '{hours}', hours = '{hours}', price = {price} }}"));
+    Site::new(&venue(&format!("sessions = [{}]", Vec::from_iter(each).join(", "))))
+}
+
+#[test]
+fn a_break_is_free_for_two_hours_at_most_and_holds_no_session() {
+    for (sessions, hours, total) in [
+        ([("09:00-13:00", 50), ("18:00-23:00", 70), ("09:00-23:00", 250)], 14, "250.00"),
+        ([("09:00-13:00", 50), ("15:00-23:00", 70), ("09:00-23:00", 250)], 14, "120.00"),
+        ([("09:00-12:00", 50), ("12:30-14:00", 20), ("13:00-17:00", 60)], 8, "110.00"),
+        ([("09:00-12:00", 50), ("12:00-13:00", 20), ("13:00-17:00", 60)], 8, "130.00"),
+        ([("09:00-12:00", 50), ("09:00-13:00", 80), ("14:00-17:00", 10)], 4, "80.00"),
+    ] {
+        let quote = hall_with(&sessions).omar().quote("hall", "05-10 09:00", 60 * hours, json!({}));
+        assert_eq!((&quote["bookable"], &quote["price"]["total"]), (&json!(true), &json!(total)), "{sessions:?}");
+    }
+    let site = hall_with(&[("14:00-17:00", 30)]);
+    site.omar().cannot_book("not_a_session", "hall", "05-08 14:00", 27 * 60, json!({}));
+    assert_eq!(site.omar().ok("find_rooms", json!({ "room": "hall", "duration_minutes": 240 }))["options"], json!([]));
+}
+
+#[test]
+fn a_session_need_only_start_in_the_window_and_the_hours() {
+    for more in [json!({ "hours": "18:00-19:00" }), json!({ "from": "2027-05-10 18:00", "to": "2027-05-10 19:00" })] {
+        let search = json!({ "room": "hall", "from": "2027-05-10", "duration_minutes": 120, "limit": 1 });
+        assert_eq!(spans(&site().omar().ok("find_rooms", with(search, more))["options"]), ["05-10 18:00-23:00"]);
+    }
+}
+
+#[test]
+fn new_sessions_warn_of_the_bookings_that_no_longer_fit() {
+    let site = site();
+    let morning = site.omar().book("hall", "05-10 09:00", 240);
+    site.omar().book("hall", "05-10 14:00", 240);
+    let applied = site.apply(&venue(&SESSIONS.replace("09:00-13:00", "09:00-12:00"))).unwrap();
+    assert_eq!(
+        applied.warnings,
+        [format!("these bookings stay, but are not whole sessions: {}", text(&morning["id"]))]
+    );
 }
 
 #[test]

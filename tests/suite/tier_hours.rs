@@ -76,3 +76,12 @@ fn taking_hours_from_a_tier_withdraws_its_bookings_in_them() {
     site.at("05-04 21:00");
     assert_eq!(site.iris().cancel(&night, json!({})).unwrap()["fee"], "0.00");
 }
+
+#[test]
+fn handing_a_booking_over_does_not_depend_on_a_third_tier() {
+    for third in ["", EVENINGS] {
+        let site = Site::new(&format!("{}\n[tiers.third]\n{third}", venue("", "")));
+        let night = site.desk().book_with("loft", "05-10 21:00", 60, json!({ "member": IRIS, "override": true }));
+        site.desk().change(&night["booking"], json!({ "member": OMAR })).unwrap();
+    }
+}

@@ -157,3 +157,38 @@ fn each_unit_needs_a_name_of_its_own() {
         assert_has(Venue::parse(&venue(nook)).unwrap_err(), message);
     }
 }
+
+#[test]
+fn a_booking_that_has_begun_is_extended_only_at_its_own_desk() {
+    let site = Site::new(&venue(NAMED));
+    let booking = desk(&site, "05-04 09:00", "Door");
+    site.iris().book_with("nook", "05-04 10:00", 60, json!({ "unit": "Door" }));
+    site.at("05-04 09:50");
+    let refusal = site.omar().change(&booking, json!({ "duration_minutes": 120 })).unwrap_err();
+    assert_has(&refusal["message"], "Door in nook is taken");
+    let offer = &refusal["alternatives"][0];
+    assert_eq!(
+        json!([offer["tool"], offer["room"], offer["unit"], short(&offer["start"])]),
+        json!(["book_room", "nook", 1, "05-04 10:00"])
+    );
+}
+
+#[test]
+fn bookings_and_blocks_follow_the_names_of_their_units() {
+    let site = Site::new(&venue(NAMED));
+    desk(&site, "05-10 10:00", "Door");
+    site.desk().block("nook", "05-10 10:00", 60, json!({ "unit": "Corner" })).unwrap();
+    let apply = |names: &str| site.apply(&venue(&format!("unit_names = [{names}]")));
+    for (names, units) in [
+        ("'Door', 'Corner'", [1, 2]),
+        ("'corner', 'door'", [2, 1]),
+        ("'Corner', 'Porch'", [2, 1]),
+        ("'Attic', 'Corner', 'Porch'", [3, 2]),
+    ] {
+        apply(names).unwrap();
+        assert_eq!(each(&json!(site.desk().bookings()), |it| it["units"][0].clone()), units, "{names}");
+    }
+    for names in ["'Attic', 'Porch'", "'Attic', 'Porch', 'Cellar'"] {
+        assert_has(apply(names).unwrap_err(), "loses units");
+    }
+}

@@ -110,8 +110,7 @@ fn bookings(zone: &Zone, day: Interval, rooms: &[RoomSchedule], fit: bool) -> Ve
 
 /// The one unit that a block takes, if it leaves the room's others in use.
 fn blocked_unit(room: &Room, busy: &Busy) -> Option<u32> {
-    let [number] = busy.units[..] else { return None };
-    (busy.kind == Kind::Block && room.count > Some(1)).then_some(number)
+    busy.units.first().copied().filter(|_| room.is_block_of_one(busy.kind, busy.units.len()))
 }
 
 fn about(room: &Room, busy: &Busy) -> String {

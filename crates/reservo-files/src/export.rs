@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use reservo_domain::{Booking, Desk, Entry, Interval, Member, StatusFilter, Venue};
+use reservo_domain::{Booking, Desk, Entry, Interval, Kind, Member, StatusFilter, Venue};
 
 use crate::CalendarWriter;
 use crate::table::{Cell, TableWriter};
@@ -70,7 +70,7 @@ pub fn members(desk: &Desk, format: Format, out: impl Write) -> Result {
 
 /// The bookings and blocks that overlap the window, by start.
 pub fn bookings(desk: &Desk, window: Interval, status: StatusFilter, format: Format, out: impl Write) -> Result {
-    const COLUMNS: [&str; 14] = [
+    const COLUMNS: [&str; 15] = [
         "id",
         "kind",
         "status",
@@ -85,6 +85,7 @@ pub fn bookings(desk: &Desk, window: Interval, status: StatusFilter, format: For
         "extras",
         "series",
         "total",
+        "unit",
     ];
     let bookings = desk.all_bookings(desk.require_staff(ACTION)?, window, status);
     let mut table = table(format, out, &COLUMNS)?;
@@ -94,7 +95,7 @@ pub fn bookings(desk: &Desk, window: Interval, status: StatusFilter, format: For
     Ok(table.finish()?)
 }
 
-fn booking_cells<'a>(venue: &Venue, booking: &'a Booking) -> [Cell<'a>; 14] {
+fn booking_cells<'a>(venue: &Venue, booking: &'a Booking) -> [Cell<'a>; 15] {
     [
         Cell::shown(booking.id),
         Cell::text(booking.kind.as_str()),
@@ -114,7 +115,17 @@ fn booking_cells<'a>(venue: &Venue, booking: &'a Booking) -> [Cell<'a>; 14] {
         if booking.extras.is_empty() { Cell::Empty } else { Cell::shown(booking.extras.join(" ")) },
         booking.series.map_or(Cell::Empty, Cell::shown),
         Cell::Amount(venue.amount(booking.price.total).to_string()),
+        unit_numbers(venue, booking).map_or(Cell::Empty, Cell::shown),
     ]
+}
+
+/// The numbers of the booking's units, with spaces between. A plain room has none, and nor has a whole room's block.
+pub(crate) fn unit_numbers(venue: &Venue, booking: &Booking) -> Option<String> {
+    let room = venue.room_by_id(&booking.room).filter(|room| room.count.is_some())?;
+    match booking.kind {
+        Kind::Block => room.unit_blocked_by(booking).map(|number| number.to_string()),
+        Kind::Booking => Some(Vec::from_iter(booking.units.iter().map(|unit| unit.number.to_string())).join(" ")),
+    }
 }
 
 /// The bookings and blocks that overlap the window, as iCalendar.

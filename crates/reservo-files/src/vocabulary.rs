@@ -83,6 +83,7 @@ pub(crate) static BOOKINGS: Layout = Layout {
         ),
         Column::one("attendees", &["people, headcount, number of attendees, number of people"]),
         Column::one("quantity", &["qty"]),
+        Column::one("unit", &[]),
         Column::one("extras", &[]),
         Column::one("kind", &[]),
         Column::one("type", &["booking type"]),

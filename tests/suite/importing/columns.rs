@@ -130,3 +130,16 @@ fn rooms_of_one_name_in_two_areas_are_not_taken_for_one() {
     let flags = Flags { renames: &[("Annex/Loft", "nook")], ..Flags::default() };
     assert_eq!(booked(text, flags), [TEN, "nook 05-15 10:00-11:00"]);
 }
+
+#[test]
+fn another_systems_unit_refuses_no_booking_and_shrinks_no_block() {
+    let site = super::site();
+    site.desk().block("desk", "05-12 10:00", 60, serde_json::json!({ "unit": 1 })).unwrap();
+    site.import(
+        "room,start,minutes,guest,type,Unit\nloft,2027-05-10 09:00,60,Ana,,2\ndesk,2027-05-10 10:00,60,Ben,,Sales\n\
+         desk,2027-05-10 10:00,60,Cai,,1\ndesk,2027-05-11 10:00,60,,block,1",
+    );
+    site.import("room,start,minutes,kind,unit\ndesk,2027-05-12 10:00,60,block,2");
+    let units = Vec::from_iter(site.desk().bookings().iter().map(|it| it["units"].to_string()));
+    assert_eq!(units, ["null", "[1]", "[2]", "[1,2,3]", "[1]", "[2]"]);
+}

@@ -56,7 +56,8 @@ impl Desk<'_> {
         let all = self.busy_in(&[(room, holders)])?.into_iter().flatten();
         let (seen, mut busy): (Vec<_>, Vec<_>) = all.partition(|busy| busy.booking.is_some());
         if let Some(count) = room.count.filter(|_| !busy.is_empty()) {
-            let blocks_all = |busy: &Busy| busy.kind == Kind::Block && busy.units.len() >= count as usize;
+            let blocks_all =
+                |busy: &Busy| busy.kind == Kind::Block && !room.is_block_of_one(busy.kind, busy.units.len());
             let desks = seen.iter().chain(&busy).filter(|busy| !blocks_all(busy));
             let taken = Interval::coverage(desks.flat_map(|busy| busy.units.iter().map(|_| busy.interval)));
             let full = taken.into_iter().filter(|(_, units)| *units >= count);

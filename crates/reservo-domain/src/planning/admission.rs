@@ -2,7 +2,8 @@
 
 use super::{Draft, Planner};
 use crate::time::{add_days, week_of};
-use crate::{Booking, Error, Kind, MAX_BOOKING_MINUTES, Moment, Result, Tier, Unit};
+use crate::venue::ClosedBy;
+use crate::{Booking, Error, Interval, Kind, MAX_BOOKING_MINUTES, Moment, Result, Tier, Unit};
 
 impl Planner<'_> {
     /// Applies the rules in the order in which they are reported, and gives the units that the draft would have.
@@ -84,13 +85,20 @@ impl Planner<'_> {
             let tier = draft.tier(&self.scene);
             self.check_active(draft)?;
             check_tier(draft, tier)?;
-            if self.scene.venue.has_tier_hours() {
+            if self.loses_hours(draft, old, tier) {
                 self.check_open(draft, tier)?;
             }
             self.check_quota(draft, tier)?;
             self.check_upcoming(draft, tier)?;
         }
         Ok(())
+    }
+
+    /// Whether some of the draft's time is open to the tier that it was under, and not to this one.
+    fn loses_hours(&self, draft: &Draft, old: &Booking, tier: &Tier) -> bool {
+        let venue = self.scene.venue;
+        let had = venue.open_under(&old.agreement.tier, draft.room, draft.interval);
+        !Interval::subtract(&had, &venue.open_to_tier(tier, draft.room, draft.interval)).is_empty()
     }
 
     fn check_grid(&self, moment: Moment) -> Result<()> {
@@ -146,7 +154,9 @@ impl Planner<'_> {
         require(venue.open_to_tier(tier, draft.room, draft.interval) == [draft.interval], || {
             let mut dates = venue.zone().day_parts(draft.interval).map(|part| part.date);
             let hours = match dates.find_map(|date| Some((venue.closed_by(draft.room, date)?, date))) {
-                Some((place, date)) => format!("{place} is closed on {date}"),
+                Some((ClosedBy::Venue, date)) => format!("The venue is closed on {date}"),
+                Some((ClosedBy::Site(site), date)) => format!("{} is closed on {date}", site.name),
+                Some((ClosedBy::Room, date)) => format!("It is closed on {date}"),
                 None => {
                     let own = tier.hours_in_words().map(|words| format!(". The tier {} books {words}", tier.id));
                     format!("Its hours are: {}{}", venue.hours_of(draft.room), own.unwrap_or_default())
@@ -177,26 +187,35 @@ impl Planner<'_> {
         require(wanted <= had || upcoming + wanted <= limit, || Error::TooManyUpcoming { limit, upcoming, wanted })
     }
 
-    /// The unit that it picks, or else those that it already has where they are free, and otherwise the lowest.
+    /// The unit that it picks, or else those that it has or prefers where they are free, and otherwise the lowest.
+    ///
+    /// A booking that has begun is never moved off its units unasked, as that would rewrite the time that has passed.
     fn find_units(&self, draft: &Draft) -> Result<Vec<Unit>> {
         let room = draft.room;
         let in_the_way = |unit| self.timetable.obstacles(unit, draft.kind, draft.interval).map(|(claim, _)| claim);
         let needed = draft.units_needed();
-        let own = draft.replacing.filter(|_| draft.unit.is_none()).map_or(&[][..], |old| &old.units);
-        let others = draft.possible_units().iter().filter(|(unit, _)| own.binary_search(unit).is_err());
-        let by_preference = room.units_among(own).chain(others);
-        let free = by_preference.filter(|unit| in_the_way(unit).next().is_none());
-        let mut units: Vec<Unit> = free.take(needed).map(|(unit, _)| unit.clone()).collect();
-        if units.len() == needed {
-            units.sort_unstable();
-            return Ok(units);
+        let own = if draft.unit.is_some() { &[] } else { draft.replacing.map_or(draft.preferred, |old| &old.units) };
+        let is_in_use = draft.kind == Kind::Booking && draft.stays().is_some_and(|old| old.has_begun(self.scene.now));
+        let mut obstacles: Vec<_> =
+            room.units_among(own).take(needed).filter(|_| is_in_use).flat_map(in_the_way).collect();
+        if obstacles.is_empty() {
+            let others = draft.possible_units().iter().filter(|(unit, _)| own.binary_search(unit).is_err());
+            let by_preference = room.units_among(own).chain(others);
+            let free = by_preference.filter(|unit| in_the_way(unit).next().is_none());
+            let mut units: Vec<Unit> = free.take(needed).map(|(unit, _)| unit.clone()).collect();
+            if units.len() == needed {
+                units.sort_unstable();
+                return Ok(units);
+            }
+            obstacles.extend(draft.possible_units().iter().flat_map(in_the_way));
         }
-        let obstacles: Vec<_> = draft.possible_units().iter().flat_map(in_the_way).collect();
         let mut conflicts: Vec<_> = obstacles.iter().filter_map(|claim| claim.booking).collect();
         conflicts.sort_unstable();
         conflicts.dedup();
         let by_buffer = obstacles.iter().all(|claim| !claim.interval.overlaps(draft.interval));
-        Err(Error::RoomTaken { room: room.describe(draft.unit), by_buffer, conflicts, alternatives: Vec::new() })
+        let only_desk = own.first().filter(|_| is_in_use && needed == 1 && room.count.is_some());
+        let unit = draft.unit.or(only_desk.map(|unit| unit.number));
+        Err(Error::RoomTaken { room: room.describe(unit), by_buffer, conflicts, alternatives: Vec::new() })
     }
 }
 

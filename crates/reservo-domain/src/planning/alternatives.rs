@@ -22,16 +22,19 @@ impl<'a> Scene<'a> {
     pub(crate) fn alternatives(self, draft: &Draft<'a>) -> Offers {
         let scene = self.reading_at_most(MAX_CLAIMS);
         let draft = Draft { overriding: false, ..*draft };
-        // A locked booking cannot move, but its meeting can go on in another room.
+        // A locked booking cannot move, but its meeting can go on at another desk or in another room.
         if let Some(old) = draft.stays().filter(|old| old.is_locked(self.now)) {
             let added = Interval::new(old.interval.end().max(self.current_slot()), draft.interval.end());
-            let further =
-                added.map(|interval| Draft { interval, extras: &[], rates: Rates::Own, replacing: None, ..draft });
-            return further.map_or(Ok(Vec::new()), |draft| scene.other_rooms(&draft, MAX_ALTERNATIVES));
+            let Some(interval) = added else { return Ok(Vec::new()) };
+            let further = Draft { interval, extras: &[], rates: Rates::Own, replacing: None, ..draft };
+            let mut offers = Vec::from_iter(if_it_fits(scene.other_unit(&further))?.flatten());
+            offers.extend(scene.other_rooms(&further, MAX_ALTERNATIVES - offers.len())?);
+            return Ok(offers);
         }
         let other_times = first_that_fits(NEARBY_MINUTES.into_iter().map(|minutes| scene.other_times(&draft, minutes)));
         let other_times = if_it_fits(other_times)?.unwrap_or_default();
-        let mut offers = Vec::from_iter(if_it_fits(scene.other_unit(&draft))?.flatten());
+        let other_unit = draft.unit.map(|_| if_it_fits(scene.other_unit(&draft))).transpose()?;
+        let mut offers = Vec::from_iter(other_unit.flatten().flatten());
         let wanted = OTHER_ROOMS.max(MAX_ALTERNATIVES - other_times.len()) - offers.len();
         offers.extend(scene.other_rooms(&draft, wanted)?);
         offers.extend(other_times);
@@ -39,17 +42,17 @@ impl<'a> Scene<'a> {
         Ok(offers)
     }
 
-    /// Another unit of the draft's room at its time, if it picks one.
+    /// The draft's time with any units of its room that are free, if that has a `count`.
     fn other_unit(self, draft: &Draft<'a>) -> Result<Option<Offer>> {
-        if draft.unit.is_none() {
+        if draft.room.count.is_none() {
             return Ok(None);
         }
         let mut planner = Planner::new(self, [draft.room], draft.interval, draft.customer)?;
         planner.release(draft);
         let any = planner.admit(&Draft { unit: None, ..*draft }).unwrap_or_default();
         let is_as_it_is = draft.stays().is_some_and(|old| old.interval == draft.interval && old.units == any);
-        let unit = any.first().filter(|_| !is_as_it_is).map(|unit| unit.number);
-        Ok(unit.and_then(|_| planner.offer(&Draft { unit, ..*draft }).ok()))
+        let unit = any.first().filter(|_| draft.quantity == 1).map(|unit| unit.number);
+        Ok(planner.offer(&Draft { unit, ..*draft }).ok().filter(|_| !is_as_it_is))
     }
 
     /// The rooms at the same site that are most like the draft's, at its time.

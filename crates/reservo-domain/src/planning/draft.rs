@@ -24,6 +24,8 @@ pub(crate) struct Draft<'a> {
     pub quantity: u32,
     /// The number of the one unit that it must have.
     pub unit: Option<u32>,
+    /// The units that a new booking gets if they are free, in order.
+    pub preferred: &'a [Unit],
     pub attendees: Option<u32>,
     pub extras: &'a [String],
     pub rates: Rates<'a>,
@@ -62,6 +64,7 @@ impl<'a> Draft<'a> {
             guest_email: None,
             quantity: 1,
             unit: None,
+            preferred: &[],
             attendees: None,
             extras: &[],
             rates: Rates::Own,

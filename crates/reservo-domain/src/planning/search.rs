@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::openings::Openings;
 use super::{Draft, Planner, Scene, Timetable, ever_shorter, first_that_fits, if_it_fits};
 use crate::time::{MINUTES_PER_DAY, add_days, week_of};
-use crate::venue::{LONGEST_SESSION_MINUTES, SessionTimes};
+use crate::venue::{LONGEST_BREAK_MINUTES, LONGEST_SESSION_MINUTES, SessionTimes};
 use crate::{Customer, Error, Interval, Kind, Moment, Money, Offer, Result, Room, Terms, TierId, Weekly};
 
 /// A search first looks this far, and then six times as far each time that it has found too little.
@@ -13,7 +13,7 @@ const FIRST_LOOK_MINUTES: u32 = 4 * 60;
 /// Pricing one day of one room costs about as much as looking through so many days of one unit.
 const DAYS_FOR_PRICING: u64 = 10;
 /// Whole sessions may add a break and a session to the length that was asked for.
-const SESSION_OVERRUN_MINUTES: u32 = MINUTES_PER_DAY + LONGEST_SESSION_MINUTES;
+const SESSION_OVERRUN_MINUTES: u32 = LONGEST_BREAK_MINUTES + LONGEST_SESSION_MINUTES;
 
 /// The answer to a search.
 #[derive(Clone, Debug, Default)]
@@ -62,7 +62,7 @@ impl Search<'_> {
         loop {
             let near = Interval::new(reach.start(), reach.start().plus(look_minutes + self.minutes).min(reach.end()));
             let near = near.unwrap_or(reach);
-            let Some(found) = if_it_fits(self.within(near))? else { break };
+            let Some(found) = if_it_fits(self.within(near, window.end()))? else { break };
             let is_done = near == reach || found.options.len() == self.limit;
             so_far = Some((found, near.end()));
             if is_done {
@@ -121,17 +121,27 @@ impl Search<'_> {
         }
     }
 
-    fn within(&self, window: Interval) -> Result<Found> {
+    /// How many minutes of a booking must lie inside the window and the hours. A session need only start there.
+    fn minutes_inside(&self, room: &Room) -> u32 {
+        if room.sessions.is_empty() { self.minutes } else { 1 }
+    }
+
+    /// Searches the first part of a window that goes on until that end.
+    fn within(&self, window: Interval, whole_end: Moment) -> Result<Found> {
         let usual = self.rooms.iter().find(|room| room.opens_with_venue()).map(|room| self.allowed(room, window));
         let allowed = |room: &Room| match usual.as_deref().filter(|_| room.opens_with_venue()) {
             Some(usual) => Cow::Borrowed(usual),
             None => Cow::Owned(self.allowed(room, window)),
         };
         let rooms = self.rooms.iter().map(|room| (*room, allowed(room)));
-        let rooms: Vec<_> =
-            rooms.filter(|(_, allowed)| allowed.iter().any(|it| it.minutes() >= self.minutes)).collect();
+        let rooms: Vec<_> = rooms
+            .filter(|(room, allowed)| allowed.iter().any(|it| it.minutes() >= self.minutes_inside(room)))
+            .collect();
         let has_sessions = rooms.iter().any(|(room, _)| !room.sessions.is_empty());
-        let wider = window.widened(0, if has_sessions { SESSION_OVERRUN_MINUTES } else { 0 });
+        let wider = window.widened(0, if has_sessions { self.minutes + SESSION_OVERRUN_MINUTES } else { 0 });
+        // A later session must wait for the next part, in which other rooms may yet start before it.
+        let last_start = if window.end() < whole_end { window.end().minus(self.minutes) } else { window.end() };
+        let starts = Interval::new(window.start(), last_start.plus(1));
         let planner = Planner::new(self.scene, rooms.iter().map(|(room, _)| *room), wider, self.customer)?;
         let mut found = Found { fitting_rooms: self.rooms.len(), ..Found::default() };
         let mut best: Vec<((Moment, Money, u32), Offer, Moment)> = Vec::new();
@@ -143,11 +153,13 @@ impl Search<'_> {
             });
             let candidate = Candidate { room, openings, sessions };
             let mut not_before = window.start();
-            for run in candidate.openings.starts(self.minutes) {
+            let limit = if room.sessions.is_empty() { window.end() } else { wider.end() };
+            let runs = candidate.openings.starts(self.minutes_inside(room));
+            for run in runs.into_iter().filter_map(|run| run.intersect(starts?)) {
                 if best.get(self.limit - 1).is_some_and(|(last, ..)| last.0 < run.start()) {
                     break;
                 }
-                match self.earliest_offer(&planner, &candidate, run, window.end(), &mut not_before) {
+                match self.earliest_offer(&planner, &candidate, run, limit, &mut not_before) {
                     Ok(offer) => {
                         let rank = (offer.interval.start(), offer.total, room.capacity);
                         let free_until =

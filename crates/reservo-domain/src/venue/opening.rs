@@ -4,7 +4,15 @@ use std::ops::RangeInclusive;
 
 use jiff::civil::Date;
 
-use crate::{Interval, Room, Tier, Venue, Weekly};
+use crate::{Interval, Room, Site, Tier, TierId, Venue, Weekly};
+
+/// Whose closed day keeps a room closed.
+#[derive(Clone, Copy)]
+pub(crate) enum ClosedBy<'a> {
+    Venue,
+    Site(&'a Site),
+    Room,
+}
 
 impl Room {
     /// Whether it is open exactly when the venue is, so that one answer does for all such rooms.
@@ -20,13 +28,13 @@ impl Venue {
         room.hours.as_ref().or_else(|| room.site.as_ref()?.hours.as_ref()).unwrap_or(&self.hours)
     }
 
-    /// What to call the venue, the site or the room, whichever keeps the room closed on that day.
-    pub(crate) fn closed_by<'a>(&self, room: &'a Room, date: Date) -> Option<&'a str> {
+    /// The widest of the venue, the site and the room that is closed on that day.
+    pub(crate) fn closed_by<'a>(&self, room: &'a Room, date: Date) -> Option<ClosedBy<'a>> {
         if has(&self.closed, date) {
-            return Some("The venue");
+            return Some(ClosedBy::Venue);
         }
         let site = room.site.as_ref().filter(|site| has(&site.closed, date));
-        site.map(|site| &*site.name).or_else(|| has(&room.closed, date).then_some("It"))
+        site.map(|site| ClosedBy::Site(site)).or_else(|| has(&room.closed, date).then_some(ClosedBy::Room))
     }
 
     pub(crate) fn is_closed_on(&self, room: &Room, date: Date) -> bool {
@@ -49,6 +57,14 @@ impl Venue {
             open = Interval::merge(open);
         }
         open
+    }
+
+    /// The same for the tier with this id. One that has been removed has the opening hours.
+    pub(crate) fn open_under(&self, tier: &TierId, room: &Room, window: Interval) -> Vec<Interval> {
+        match self.tier_by_id(tier) {
+            Some(tier) => self.open_to_tier(tier, room, window),
+            None => self.open_within(room, window),
+        }
     }
 
     /// Whether any tier's hours differ from the opening hours.

@@ -1,6 +1,7 @@
 //! Rooms that are let for fixed times of the day: which bookings are whole sessions, and what they cost.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 
 use jiff::civil::Date;
 
@@ -9,6 +10,9 @@ use crate::{DatedPrice, Interval, Moment, Money, Room, Venue, Weekly};
 
 /// A session lasts a day at most, and the clocks change by no more than two hours in a day.
 pub(crate) const LONGEST_SESSION_MINUTES: u32 = MINUTES_PER_DAY + 120;
+
+/// The longest break between two sessions that a booking may run through for nothing.
+pub(crate) const LONGEST_BREAK_MINUTES: u32 = 120;
 
 /// A fixed time for which a room is let at a fixed price, such as the morning or the whole day.
 #[derive(Clone, Debug)]
@@ -24,15 +28,15 @@ pub struct Session {
 
 /// One room's sessions in and around a window.
 ///
-/// A break is the time from one session's end to the next one's start, during which no other begins or ends. It costs
-/// nothing, even where a longer session runs through it.
+/// A break runs from one session's end to another's start. It lasts two hours at most, and has no whole session in it.
+/// It costs nothing, even where a longer session runs through it.
 pub(crate) struct SessionTimes<'a> {
     /// Each time that a session takes place, by start.
     times: Vec<(Interval, &'a Session)>,
-    /// The stretches between all starts and ends that are not breaks, in order.
+    /// The stretches between all starts and ends that lie in a session and are not breaks, in order.
     paid: Vec<Interval>,
-    /// Each break that a booking may run through, by its end.
-    breaks: BTreeMap<Moment, Interval>,
+    /// For each end of a session, the latest start of any session that is over by then.
+    latest_starts: BTreeMap<Moment, Moment>,
 }
 
 impl Venue {
@@ -55,11 +59,25 @@ impl<'a> SessionTimes<'a> {
         let ends = BTreeSet::from_iter(times.iter().map(|(time, _)| time.end()));
         let edges = Vec::from_iter(starts.union(&ends).copied());
         let stretches = edges.array_windows().filter_map(|[start, end]| Interval::new(*start, *end));
-        let (paid, breaks): (Vec<_>, Vec<_>) =
-            stretches.partition(|it| starts.contains(&it.start()) || ends.contains(&it.end()));
-        // Otherwise two Saturdays' sessions would hold the room for the week between them.
-        let short = breaks.into_iter().filter(|it| it.minutes() < MINUTES_PER_DAY);
-        Self { times, paid, breaks: short.map(|it| (it.end(), it)).collect() }
+        let in_session = Interval::merge(times.iter().map(|(time, _)| *time).collect());
+        let is_break = |it: &Interval| {
+            !starts.contains(&it.start()) && !ends.contains(&it.end()) && it.minutes() <= LONGEST_BREAK_MINUTES
+        };
+        let paid = stretches.filter(|it| !is_break(it) && !overlapping(&in_session, *it).is_empty()).collect();
+        let mut latest_starts = BTreeMap::from_iter(times.iter().map(|(time, _)| (time.end(), time.start())));
+        let mut so_far = None;
+        for start in latest_starts.values_mut() {
+            *start = so_far.unwrap_or(*start).max(*start);
+            so_far = Some(*start);
+        }
+        Self { times, paid, latest_starts }
+    }
+
+    /// When a session must end for one with this start to follow it, at once or after a break.
+    fn ends_before(&self, start: Moment) -> RangeInclusive<Moment> {
+        let earliest = start.minus(LONGEST_BREAK_MINUTES);
+        let last_begun = self.latest_starts.range(..=start).next_back();
+        last_begun.map_or(earliest, |(_, begun)| earliest.max(begun.plus(1))).min(start)..=start
     }
 
     /// The sessions that start at this moment or later, by start.
@@ -92,10 +110,11 @@ impl<'a> SessionTimes<'a> {
     pub(crate) fn shortest_run(&self, start: Moment, until: Moment) -> Option<Interval> {
         let mut ends = BTreeSet::new();
         for time in self.since(start) {
-            let follows = self.breaks.get(&time.start()).map_or(time.start(), |pause| pause.start());
-            if time.start() == start || (follows < until && ends.contains(&follows)) {
+            let before = self.ends_before(time.start());
+            let earliest = *before.start();
+            if time.start() == start || ends.range(before).next().is_some_and(|end| *end < until) {
                 ends.insert(time.end());
-            } else if follows >= until || ends.last().is_none_or(|last| follows > *last) {
+            } else if earliest >= until || ends.last().is_none_or(|last| earliest > *last) {
                 break;
             }
         }
@@ -113,9 +132,14 @@ impl<'a> SessionTimes<'a> {
         // `best[n]` is the least that covers the first n stretches.
         let mut best = vec![None; paid.len() + 1];
         best[0] = Some(Money::ZERO);
-        for (time, session) in &self.times {
+        // The least that covers all up to each end, with a session that has this end.
+        let mut by_end = BTreeMap::<Moment, Money>::new();
+        for (time, session) in self.times.iter().filter(|(time, _)| time.overlaps(interval)) {
             let first = paid.partition_point(|stretch| stretch.end() <= time.start());
-            let Some(cost) = best[first].map(|before| before + session.price.on(day)) else { continue };
+            let after_break = by_end.range(self.ends_before(time.start())).map(|(_, cost)| *cost);
+            let Some(before) = after_break.chain(best[first]).min() else { continue };
+            let cost = before + session.price.on(day);
+            by_end.entry(time.end()).and_modify(|known| *known = cost.min(*known)).or_insert(cost);
             for known in best.iter_mut().skip(first + 1).take(overlapping(paid, *time).len()) {
                 *known = Some(known.map_or(cost, |known| cost.min(known)));
             }

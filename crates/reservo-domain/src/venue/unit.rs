@@ -1,5 +1,7 @@
 //! The units of a room, and how people name one.
 
+use std::collections::BTreeSet;
+
 use crate::{Booking, Error, Kind, Result, Room, RoomId, text};
 
 /// The smallest thing that can be occupied. Conflicts are only ever about units.
@@ -20,6 +22,39 @@ impl Room {
         self.unit_names.get(number.checked_sub(1)? as usize).map(String::as_str)
     }
 
+    /// The number of the unit that has this name in any letter case.
+    fn number_called(&self, name: &str) -> Option<u32> {
+        if self.unit_names.is_empty() {
+            return None;
+        }
+        let key = text::name_key(name);
+        (1..).zip(&self.unit_names).find(|(_, name)| text::name_key(name) == key).map(|(number, _)| number)
+    }
+
+    /// The number that a unit of the room as it was has now, unless its name was taken off the list.
+    ///
+    /// A unit follows its name. One whose name is gone was only renamed if the list is no shorter, and its place has a
+    /// name that is new.
+    pub(crate) fn successor_of(&self, old: &Self, number: u32) -> Option<u32> {
+        let name =
+            old.unit_name(number).filter(|name| !self.unit_names.is_empty() && self.unit_name(number) != Some(name));
+        let Some(name) = name else { return Some(number) };
+        self.number_called(name).or_else(|| {
+            let is_new_name = old.number_called(self.unit_name(number)?).is_none();
+            (is_new_name && self.unit_names.len() >= old.unit_names.len()).then_some(number)
+        })
+    }
+
+    /// The units that a file's cell names, in order: one by its name, or several by their numbers.
+    pub(crate) fn units_listed(&self, cell: &str) -> Vec<Unit> {
+        let numbers: BTreeSet<u32> = match self.number_called(cell) {
+            Some(number) => [number].into(),
+            None => cell.split_whitespace().map(str::parse).collect::<std::result::Result<_, _>>().unwrap_or_default(),
+        };
+        let known = numbers.into_iter().filter(|number| (1..=self.count.unwrap_or(0)).contains(number));
+        known.map(|number| Unit { room: self.id.clone(), number }).collect()
+    }
+
     /// The number of the unit that a request for this quantity picks, by its number or by its name in any letter case.
     pub(crate) fn pick_unit(&self, given: Option<&str>, quantity: u32) -> Result<Option<u32>> {
         let Some(given) = given else { return Ok(None) };
@@ -30,9 +65,7 @@ impl Room {
         if quantity > 1 {
             return invalid(format!("picks one, so `quantity` must be 1, not {quantity}. Book each unit by itself"));
         }
-        let key = text::name_key(given);
-        let by_name = (1..).zip(&self.unit_names).find(|(_, name)| text::name_key(name) == key);
-        match by_name.map(|(number, _)| number).or_else(|| key.parse().ok()) {
+        match self.number_called(given).or_else(|| text::name_key(given).parse().ok()) {
             Some(number) if (1..=count).contains(&number) => Ok(Some(number)),
             _ if self.unit_names.is_empty() => {
                 invalid(format!("must be a number from 1 to {count} for {}, not \"{}\"", self.name, text::echo(given)))
@@ -61,10 +94,15 @@ impl Room {
         self.units.get((number as usize).saturating_sub(1)..number as usize).unwrap_or_default()
     }
 
+    /// Whether something of this kind that takes so many of its units is a block that leaves the others in use.
+    pub fn is_block_of_one(&self, kind: Kind, units: usize) -> bool {
+        kind == Kind::Block && units == 1 && self.count > Some(1)
+    }
+
     /// The number of the one unit that the booking takes, if it is a block that leaves the room's other units in use.
-    pub(crate) fn unit_blocked_by(&self, booking: &Booking) -> Option<u32> {
-        let [unit] = &booking.units[..] else { return None };
-        (booking.kind == Kind::Block && unit.room == self.id && self.count > Some(1)).then_some(unit.number)
+    pub fn unit_blocked_by(&self, booking: &Booking) -> Option<u32> {
+        let unit = booking.units.first().filter(|unit| unit.room == self.id)?;
+        self.is_block_of_one(booking.kind, booking.units.len()).then_some(unit.number)
     }
 
     /// Those of these units that it has, each with its buffer.

@@ -9,6 +9,8 @@ use crate::vocabulary::CANCELLED_TITLES;
 
 /// Where a member, an address or an extra is cut. None is as long, so it is refused as it would have been whole.
 const MAX_KEY_CHARS: usize = 300;
+/// The numbers of all the units that a room may have fit in so many characters.
+const MAX_UNIT_CHARS: usize = 4000;
 
 /// Whether a row wants its room. Of two that a row has, the later one here counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,6 +64,9 @@ impl Entry {
         }
         for key in key.into_iter().chain(&mut details.extras) {
             cut(key, MAX_KEY_CHARS);
+        }
+        if let Some(unit) = &mut details.unit {
+            cut(unit, MAX_UNIT_CHARS);
         }
         Self { line, id: id.map(Self::id), kind, standing, details: details.into(), is_title_cut }
     }

@@ -195,6 +195,8 @@ impl<'a> Reader<'a> {
             title: record.get("title").map(str::to_owned),
             attendees: record.whole("attendees")?.filter(|heads| *heads > 0),
             quantity: record.whole("quantity")?,
+            // A block that only `type` shows is from another system, whose "Unit" must not make it smaller.
+            unit: record.get("unit").filter(|_| by_type != Some(Kind::Block)).map(str::to_owned),
             extras: extras(record.get("extras")),
             series: record.get("series").filter(|id| *id != "0").map(Into::into).or(own_series),
         };

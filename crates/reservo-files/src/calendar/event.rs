@@ -201,6 +201,7 @@ fn details(event: &ICalendarComponent) -> Result<RowDetails, String> {
         title: owned(if is_ours { own::TITLE } else { "SUMMARY" }),
         attendees: number(own::ATTENDEES)?,
         quantity: number(own::QUANTITY)?,
+        unit: owned(own::UNIT),
         extras: bookings::extras(text(event, own::EXTRAS)),
         series: None,
     })

@@ -25,5 +25,6 @@ mod own {
     pub const GUEST_EMAIL: &str = "X-RESERVO-GUEST-EMAIL";
     pub const ATTENDEES: &str = "X-RESERVO-ATTENDEES";
     pub const QUANTITY: &str = "X-RESERVO-QUANTITY";
+    pub const UNIT: &str = "X-RESERVO-UNIT";
     pub const EXTRAS: &str = "X-RESERVO-EXTRAS";
 }

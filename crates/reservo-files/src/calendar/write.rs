@@ -4,6 +4,7 @@ use calcard::icalendar::{ICalendarEntry, ICalendarProperty};
 use reservo_domain::{Booking, Busy, Email, Interval, Kind, Moment, Room, Status, Venue};
 
 use super::own;
+use crate::export::unit_numbers;
 
 const OUT_OF_USE: &str = "Out of use";
 /// RFC 5545 wants at least one component, so a calendar with no event gets this.
@@ -49,6 +50,7 @@ impl<'a, W: Write> CalendarWriter<'a, W> {
         let number = |number: Option<u32>| number.map(|number| number.to_string());
         let (attendees, quantity) = (number(booking.attendees), number(Some(booking.quantity).filter(|it| *it > 1)));
         let extras = booking.extras.join(" ");
+        let units = unit_numbers(self.venue, booking);
         let properties = [
             ("SUMMARY", Some(booking.title.as_deref().unwrap_or(untitled))),
             ("LOCATION", location.as_deref().or(Some(room))),
@@ -60,6 +62,7 @@ impl<'a, W: Write> CalendarWriter<'a, W> {
             (own::GUEST_EMAIL, booking.holder.guest_email().map(Email::as_str)),
             (own::ATTENDEES, attendees.as_deref()),
             (own::QUANTITY, quantity.as_deref()),
+            (own::UNIT, units.as_deref()),
             (own::EXTRAS, Some(&*extras).filter(|extras| !extras.is_empty())),
         ];
         for (name, value) in properties {

@@ -219,10 +219,7 @@ impl Desk<'_> {
 
 /// When the room is open inside the window, to the tier that the booking is under.
 fn open_for(venue: &Venue, room: &Room, booking: &Booking, window: Interval) -> Vec<Interval> {
-    match venue.tier_by_id(&booking.agreement.tier) {
-        Some(tier) => venue.open_to_tier(tier, room, window),
-        None => venue.open_within(room, window),
-    }
+    venue.open_under(&booking.agreement.tier, room, window)
 }
 
 fn is_open_for(venue: &Venue, room: &Room, booking: &Booking) -> bool {
@@ -240,13 +237,21 @@ fn units_in(room: &Room, old: Option<&Room>, booking: &Booking) -> Option<Vec<Un
         Kind::Booking if !room.joins.is_empty() => (booking.quantity == 1).then_some(all),
         Kind::Booking if was_joined => Some(all.into_iter().take(1).collect()),
         Kind::Booking | Kind::Block => {
-            booking.units.iter().all(|unit| all.binary_search(unit).is_ok()).then(|| booking.units.clone())
+            let follow = |unit: &Unit| {
+                let number = old.map_or(Some(unit.number), |old| room.successor_of(old, unit.number))?;
+                Some(Unit { number, ..unit.clone() }).filter(|unit| all.binary_search(unit).is_ok())
+            };
+            let mut units: Vec<Unit> = booking.units.iter().map(follow).collect::<Option<_>>()?;
+            units.sort_unstable();
+            Some(units)
         }
     }
 }
 
 fn warn(venue: &Venue, room: &Room, booking: &Booking, warnings: &mut Findings) {
+    let sessions = venue.sessions(room, booking.interval);
     let problems = [
+        ("are not whole sessions", sessions.is_some_and(|sessions| !sessions.is_whole(booking.interval))),
         ("are outside the opening hours", !is_open_for(venue, room, booking)),
         ("have more attendees than their room holds", booking.attendees > Some(room.capacity * booking.quantity)),
         ("have an extra that is not offered", booking.extras.iter().any(|id| venue.extra(id).is_none())),

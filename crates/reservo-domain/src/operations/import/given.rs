@@ -67,6 +67,9 @@ pub struct RowDetails {
     pub attendees: Option<u32>,
     /// How many of a room with a `count`.
     pub quantity: Option<u32>,
+    /// Which of a room with a `count`: a name, or numbers with spaces between. A new block takes only that unit. A new
+    /// booking gets those that exist and are free, and otherwise the lowest.
+    pub unit: Option<String>,
     /// The ids of its extras.
     pub extras: Vec<String>,
     /// The rows that have the same text here become one series.

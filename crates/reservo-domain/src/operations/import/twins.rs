@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use super::bookings::{Row, Run};
 use super::dropping::{Absence, Known};
 use super::pairing::{Pair, Pairing};
+use super::wanted::blocked_unit;
 use super::{BATCH_ROWS, RowHolder};
 use crate::planning::Timetable;
 use crate::{Booking, BookingId, Kind, Origin, OriginFilter, Place, Result, Stated};
@@ -96,16 +97,19 @@ impl<'a> Run<'a> {
         if twins.is_empty() {
             return None;
         }
+        let room = self.desk.venue.room_by_id(&row.given.room)?;
+        let blocked = if row.given.kind == Kind::Block { blocked_unit(room, row.given).ok()? } else { None };
+        let has_its_unit = |twin: &Twin| twin.booking.room != room.id || room.unit_blocked_by(&twin.booking) == blocked;
         let mut take = |holder: u64, fits: &dyn Fn(&Twin) -> bool| {
             let same = twins.get_mut(&(row.stated.place.clone(), row.given.kind, holder))?;
-            Some(same.remove(same.iter().position(fits)?))
+            Some(same.remove(same.iter().position(|twin| fits(twin) && has_its_unit(twin))?))
         };
         let is_like = |stated: &Stated| stated.title == row.stated.title && stated.order == row.stated.order;
         let is_equal =
             |twin: &Twin| is_like(&twin.stated) || twin.origin.as_ref().is_some_and(|it| is_like(&it.stated));
         let is_named = !row.stated.is_nameless();
         // Nothing but its id tells one nameless desk of a source from the next.
-        let is_one_of_several = !is_named && self.desk.venue.room_by_id(&row.given.room)?.count.is_some();
+        let is_one_of_several = !is_named && room.count.is_some();
         let is_own = |twin: &Twin| twin.origin.as_ref().is_some_and(|origin| *origin.source == *self.source());
         // 0.1 made nameless guests of the organizers that it did not know.
         let has_organizer = matches!(row.given.details.holder, RowHolder::Organizer { .. });

@@ -4,7 +4,8 @@ use super::{BookingRow, Importer, RowHolder};
 use crate::operations::request;
 use crate::planning::Draft;
 use crate::{
-    Booking, Customer, Email, Error, Guest, Holder, Interval, Kind, Member, Place, Result, Room, Stated, Zone, text,
+    Booking, Customer, Email, Error, Guest, Holder, Interval, Kind, Member, Place, Result, Room, Stated, Unit, Zone,
+    text,
 };
 
 pub(super) struct Wanted<'a> {
@@ -16,6 +17,10 @@ pub(super) struct Wanted<'a> {
     pub title: Option<String>,
     attendees: Option<u32>,
     quantity: u32,
+    /// The one unit that a block takes.
+    unit: Option<u32>,
+    /// The units that a booking gets if they are free.
+    preferred: Vec<Unit>,
     extras: Vec<String>,
 }
 
@@ -35,6 +40,8 @@ impl Wanted<'_> {
         Draft {
             guest_email: self.holder.guest_email(),
             quantity: self.quantity,
+            unit: self.unit,
+            preferred: &self.preferred,
             attendees: self.attendees,
             extras: &self.extras,
             overriding: true,
@@ -87,6 +94,8 @@ impl Importer<'_> {
             title: text::clean("title", details.title.as_deref())?,
             attendees,
             quantity: request::quantity(room, details.quantity.filter(|_| !is_block))?,
+            unit: if is_block { blocked_unit(room, row)? } else { None },
+            preferred: details.unit.as_deref().map(|cell| room.units_listed(cell)).unwrap_or_default(),
             extras: self.desk.extras(if is_block { &[] } else { &details.extras }, attendees)?,
         })
     }
@@ -127,6 +136,11 @@ impl Importer<'_> {
             Some(several) => Err(unknown_member(name, several)),
         }
     }
+}
+
+/// The one unit that the row would take as a block, if that leaves others in use.
+pub(super) fn blocked_unit(room: &Room, row: &BookingRow) -> Result<Option<u32>> {
+    room.pick_unit(row.details.unit.as_deref().filter(|_| room.is_block_of_one(Kind::Block, 1)), 1)
 }
 
 fn unknown_member(given: &str, near: &[Email]) -> Error {

@@ -190,14 +190,12 @@ impl<'a> Node<'a> {
         let entries = self.entries()?;
         if let Some((key, node)) = entries.iter().find(|(key, _)| !known.contains(key)) {
             let keys = known.join(", ");
-            let problem = if super::VENUE_KEYS.contains(key) {
-                format!(
-                    "is not a key here. Keys of the whole venue go above the first [table]. The keys here are: {keys}"
-                )
-            } else if let Some(meant) = text::meant_key(key, known) {
-                format!("is not a known key. Did you mean `{meant}`?")
-            } else {
-                format!("is not a known key. The keys here are: {keys}")
+            let move_up = "Keys of the whole venue go above the first [table]";
+            let problem = match (text::meant_key(key, known), super::VENUE_KEYS.contains(key)) {
+                (Some(meant), true) => format!("is not a key here. Did you mean `{meant}`? {move_up}"),
+                (Some(meant), false) => format!("is not a known key. Did you mean `{meant}`?"),
+                (None, true) => format!("is not a key here. {move_up}. The keys here are: {keys}"),
+                (None, false) => format!("is not a known key. The keys here are: {keys}"),
             };
             return Err(node.mistake(problem));
         }
