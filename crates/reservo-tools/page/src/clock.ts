@@ -37,6 +37,13 @@ export class Clock {
   /** What the wall shows, read as if it were UTC. */
   wall = (at: number) => Date.parse(`${this.day(at)}T${this.time(at)}Z`);
 
+  /** The instant at which the wall shows this time on this day. */
+  at(day: string, time: string) {
+    const wall = Date.parse(`${day}T${time}Z`);
+    const nearer = (guess: number) => guess + wall - this.wall(guess);
+    return nearer(nearer(wall));
+  }
+
   startOf(day: string) {
     let [before, from] = [Date.parse(day) - DAY, Date.parse(day) + DAY];
     while (from - before > MINUTE) {

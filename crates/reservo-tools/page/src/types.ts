@@ -12,6 +12,9 @@ export interface Room {
   hourly_rate?: string;
   amenities: string[];
   count?: number;
+  unit_names?: string[];
+  buffer_minutes?: number;
+  sessions?: { hours: string }[];
 }
 
 export interface Member {

@@ -44,5 +44,9 @@ function showDetails(site: Site, sheet: Sheet, details: Details) {
       button("Extend", () => showChange(site, sheet, details, "extend", back)),
       cost && button(locked ? "Edit" : "Move", () => showChange(site, sheet, details, "move", back)),
     ];
-  sheet.show(booking.title ?? (isBlock ? "Out of use" : "Booking"), content, actions || button("Close", sheet.close));
+  sheet.show(
+    booking.title ?? (isBlock ? site.outOfUse(booking.room, booking.units) : "Booking"),
+    content,
+    actions || button("Close", sheet.close),
+  );
 }

@@ -4,6 +4,7 @@ import { HOUR, instant, iso, MINUTE } from "../clock.ts";
 import { openBooking } from "../dialogs/book.ts";
 import { openDetails } from "../dialogs/details.ts";
 import { button, h } from "../dom.ts";
+import { sessionsAt } from "../sessions.ts";
 import type { Site } from "../site.ts";
 import type { Busy, RoomDay, Span } from "../types.ts";
 import { moveByArrows } from "./arrows.ts";
@@ -110,7 +111,13 @@ class Track {
       // A key press has no position, and takes the first slot.
       const start = event.detail === 0 ? from : slotAt(event);
       const end = span.available === undefined ? Math.min(start + HOUR, instant(span.end)) : start + HOUR;
-      openBooking(site, { room: row.schedule.room, start, end, attendees: this.#attendees });
+      const { room } = row.schedule;
+      // A free time that reaches the row's edge may go on past it, and one of a pool into the next.
+      const isFree = (session: { start: number; end: number }) =>
+        span.available !== undefined ||
+        ((session.start >= from || from === row.from) && (session.end <= until || until === row.until));
+      const time = sessionsAt(site.clock, site.room(room), start).find(isFree) ?? { start, end };
+      openBooking(site, { room, ...time, attendees: this.#attendees });
     };
     const hint = h("span", { class: "hint", "aria-hidden": "true" });
     const onpointermove = (event: PointerEvent) => {
@@ -129,7 +136,10 @@ class Track {
 
   #busy(busy: Busy, lane: number) {
     const [site, { id, kind, units = [] }] = [this.#site, busy];
-    const [[title, holder], time] = [site.describe(busy), site.clock.range(busy.start, busy.end)];
+    const [[title, holder], time] = [
+      site.describe(this.#row.schedule.room, busy),
+      site.clock.range(busy.start, busy.end),
+    ];
     const heading = kind !== "block" && units.length > 1 ? `${title} ×${units.length}` : title;
     const label = [this.#row.name, heading, holder, time].filter(Boolean).join(", ");
     const look = kind === "block" ? "block" : site.isMine(busy) ? "mine" : "busy";

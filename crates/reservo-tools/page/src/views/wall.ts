@@ -1,6 +1,6 @@
 // For a display by the door: what each room is doing now, and next.
 
-import { addDays, dayName, instant } from "../clock.ts";
+import { addDays, dayName, instant, MINUTE } from "../clock.ts";
 import { button, h } from "../dom.ts";
 import { callAllRooms } from "../links/link.ts";
 import type { Site } from "../site.ts";
@@ -50,15 +50,17 @@ export class Wall extends View<RoomDay[]> {
     return `${day === today ? "" : day === addDays(today, 1) ? "tomorrow " : `${dayName(day, "short")} `}${clock.time(instant(time))}`;
   }
 
-  #about(busy: Busy) {
-    return (busy.title ?? busy.name ?? busy.kind) ? ` · ${this.site.describe(busy)[0]}` : "";
+  #about(room: string, busy: Busy) {
+    return (busy.title ?? busy.name ?? busy.kind) ? ` · ${this.site.describe(room, busy)[0]}` : "";
   }
 
   #card(day: RoomDay) {
     const { site } = this;
     const [look, status, detail] = this.#status(day);
     const next = day.busy.find((busy) => instant(busy.start) > site.clock.now());
-    const upcoming = next ? `Next: ${this.#at(next.start)}${this.#about(next)}` : "Nothing else today or tomorrow";
+    const upcoming = next
+      ? `Next: ${this.#at(next.start)}${this.#about(day.room, next)}`
+      : "Nothing else today or tomorrow";
     return h(
       "li",
       { class: `card is-${look}` },
@@ -69,20 +71,29 @@ export class Wall extends View<RoomDay[]> {
     );
   }
 
-  #status({ open, free, busy }: RoomDay): [look: string, status: string, detail: string] {
+  #status({ room, open, free, busy }: RoomDay): [look: string, status: string, detail: string] {
     const now = this.site.clock.now();
     const isOn = (span: Span) => instant(span.start) <= now && now < instant(span.end);
-    const [vacancy, booking] = [free.find(isOn), busy.find(isOn)];
+    const vacancy = free.find(isOn);
     if (vacancy)
       return [
         "free",
         vacancy.available === undefined ? "Free" : `${vacancy.available} free`,
         `until ${this.#at(vacancy.end)}`,
       ];
-    if (booking?.kind === "block") return ["closed", "Out of use", `until ${this.#at(booking.end)}`];
-    if (booking) return ["busy", "In use", `until ${this.#at(booking.end)}${this.#about(booking)}`];
+    const { count = 1, buffer_minutes = 0 } = this.site.room(room);
+    const blocks = busy.filter((it) => it.kind === "block" && isOn(it));
+    const bookings = busy.filter((it) => it.kind !== "block");
+    const [block] = blocks.toSorted((a, b) => instant(a.end) - instant(b.end));
+    const blockedUnits = blocks.reduce((sum, it) => sum + (it.units?.length ?? count), 0);
+    if (block && blockedUnits >= count) return ["closed", "Out of use", `until ${this.#at(block.end)}`];
+    const booking = bookings.find(isOn);
+    if (booking) return ["busy", "In use", `until ${this.#at(booking.end)}${this.#about(room, booking)}`];
     const later = free.find((span) => instant(span.start) > now);
-    const [look, status] = open.some(isOn) ? ["busy", "Resetting"] : ["closed", "Closed"];
+    const isInBuffer = ({ end }: Span) => instant(end) <= now && now < instant(end) + buffer_minutes * MINUTE;
+    // An empty room cannot be booked once its session has begun, or within its notice.
+    const empty = bookings.some(isInBuffer) ? (["busy", "Resetting"] as const) : (["closed", "Not in use"] as const);
+    const [look, status] = open.some(isOn) ? empty : ["closed", "Closed"];
     return [look, status, later ? `free from ${this.#at(later.start)}` : ""];
   }
 }
