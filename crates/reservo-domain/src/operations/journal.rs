@@ -7,8 +7,9 @@ use super::{Desk, Repriced};
 use crate::billing::{Bill, Billed};
 use crate::planning::{Draft, Placement};
 use crate::{
-    Action, Actor, Booking, BookingId, Cancellation, ChangeSet, Counts, Decision, Entry, EntryKind, Event, EventNumber,
-    Holder, Hundredths, Ledger, LocalTime, MemberId, MemoryLedger, Money, Result, RoomId, Status, Subject,
+    Action, Actor, Booking, BookingId, Cancellation, ChangeSet, Counts, Decision, Entry, EntryFilter, EntryKind, Event,
+    EventNumber, Holder, Hundredths, Ledger, LocalTime, MemberId, MemoryLedger, Money, Payer, Result, RoomId, Status,
+    Subject,
 };
 
 /// What one operation has done so far. Its `ledger` shows the records with all of that in them.
@@ -235,6 +236,18 @@ impl<'a> Journal<'a> {
             }
         }
         changes.entries.extend(after.into_iter().map(|line| ((line.bill, line.number), line)));
+    }
+
+    /// Changes how the lines that the filter admits name their payer.
+    pub(super) fn amend_payers(&mut self, filter: &EntryFilter, amend: impl Fn(&mut Payer)) -> Result<()> {
+        let mut stored = Vec::new();
+        self.ledger.entries(filter, &mut |line| stored.push(line))?;
+        for line in stored {
+            let mut amended = line.clone();
+            amend(&mut amended.payer);
+            self.put_lines(vec![line], vec![amended]);
+        }
+        Ok(())
     }
 
     /// Adds an event, and gives its number.

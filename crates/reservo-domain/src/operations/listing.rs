@@ -1,10 +1,12 @@
 //! Reading bookings, one or many.
 
+use jiff::civil::Date;
+
 use super::{Cancelled, Desk, request};
 use crate::billing::Bill;
 use crate::{
-    Actor, Booking, BookingFilter, BookingId, Company, Error, Event, Interval, Member, MemberId, Moment, Money, Result,
-    Staff, StatusFilter,
+    Actor, Booking, BookingFilter, BookingId, Company, Error, Event, Interval, Ledger, Member, MemberId, Moment, Money,
+    Result, Staff, StatusFilter,
 };
 
 /// How many bookings a long list reads at a time.
@@ -142,6 +144,14 @@ impl Desk<'_> {
         status: StatusFilter,
     ) -> impl Iterator<Item = Result<Booking>> {
         self.stream(window, status, None)
+    }
+
+    /// The member's bookings of any status that start in a month which is not over.
+    pub(super) fn open_bookings_of(&self, ledger: &dyn Ledger, member: MemberId) -> Result<Vec<Booking>> {
+        let window = Interval::anywhere_on(&(self.open_month.first()..=Date::MAX));
+        let mut bookings = ledger.bookings(&BookingFilter { window, member: Some(member), ..BookingFilter::ALL })?;
+        bookings.retain(|booking| booking.local_start().month() >= self.open_month);
+        Ok(bookings)
     }
 
     pub(super) fn stream(

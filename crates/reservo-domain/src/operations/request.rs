@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use jiff::civil::Date;
+
 use super::Desk;
 use crate::planning::Draft;
 use crate::{
@@ -137,6 +139,16 @@ impl Desk<'_> {
                 Ok(Checked::Member(member))
             }
         }
+    }
+
+    /// The start of the day from which something is to hold, if one is given.
+    pub(super) fn first_moment(&self, from: Option<Date>) -> Result<Option<Moment>> {
+        let first_day = self.open_month.first();
+        if from.is_some_and(|day| day < first_day) {
+            let problem = format!("may be {first_day} at the earliest, as a month that is over never changes");
+            return Err(Error::argument("from", problem + ". add_charge corrects a bill"));
+        }
+        Ok(from.map(|day| self.venue.zone().start_of(day)))
     }
 
     /// Refuses a member who is not active now, and is not going to be.

@@ -205,6 +205,7 @@ impl Statements {
         let packs_of = |owner: Party| {
             let packs = model.packs.iter().enumerate();
             let shown = packs.filter(|(_, it)| it.owner == owner && it.last_day >= month.first());
+            let shown = shown.filter(|(_, it)| it.minutes > 0 || it.first_month == month);
             let balance = |(place, pack): (usize, &Pack)| {
                 let used = usage.of(&Fund::Pack(place));
                 let lapsed = if pack.last_day < date_of(self.now) { pack.minutes - used } else { 0 };

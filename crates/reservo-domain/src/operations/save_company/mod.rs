@@ -1,13 +1,15 @@
-//! Adding and updating companies, and what that does to their people's bookings.
+//! Adding and updating companies.
+
+mod following;
 
 use jiff::civil::Date;
 
+use self::following::Change;
 use super::journal::Journal;
-use super::sharing::{Due, Refit};
 use super::{Desk, Repriced, Update};
 use crate::{
-    Booking, BookingFilter, Company, CompanyId, Decision, Email, EntryFilter, EntryKind, Error, Interval, Ledger,
-    Member, Moment, Month, Owner, Profile, Result, Staff, StatusFilter, Subject, text,
+    Company, CompanyId, Decision, Email, EntryFilter, EntryKind, Error, Interval, Ledger, Member, Moment, Month, Owner,
+    Profile, Result, Staff, Subject, text,
 };
 
 /// A company to create or update. Start from [`new`](Self::new): whatever is not set stays, or gets its default.
@@ -79,22 +81,13 @@ impl Desk<'_> {
         };
         let company = self.updated_company(company, update, new_name, from)?;
 
-        let mut people = self.people_of(&company)?;
         if before.as_ref() != Some(&company) {
             journal.changes().companies.insert(company.id, company.clone());
             journal.event(self.actor.reference(), Subject::Company(company.id), None)?;
-            if let Some(before) = before.as_ref().filter(|before| before.name() != company.name()) {
-                people.extend(self.relabel_people(before, &company, &mut journal)?);
-                people.reverse();
-                people.sort_by_key(|member| member.id);
-                people.dedup_by_key(|member| member.id);
-            }
             let first_start = from.unwrap_or(Moment::from_seconds(self.now.seconds() + 1));
-            self.follow_company(before.as_ref(), &company, &people, first_start, &mut journal)?;
-            if before.as_ref().is_some_and(|before| before.name() != company.name()) {
-                journal.rename_bills(&company)?;
-            }
+            Change { before: before.as_ref(), after: &company, first_start }.follow(&mut journal)?;
         }
+        let mut people = journal.ledger.people(&company.key())?;
         let is_with_it = |member: &Member| company.has_from(member, self.now);
         people.retain(|member| is_with_it(member) && member.plans.onward(self.now).any(|plan| plan.active));
         let mut admins = journal.ledger.members_by_id(&company.admins)?;
@@ -184,86 +177,5 @@ impl Desk<'_> {
             company.amend(from, |profile| profile.included_minutes = minutes);
         }
         company.since = since;
-    }
-
-    /// Gives the plans that have the company's old name its new one, and gives those members.
-    fn relabel_people(&self, before: &Company, after: &Company, journal: &mut Journal) -> Result<Vec<Member>> {
-        let mut people = self.people_of(before)?;
-        for member in &mut people {
-            member.plans.relabel(|label| {
-                if before.is_named(label.as_deref()) {
-                    *label = Some(after.name().into());
-                }
-            });
-            journal.changes().members.insert(member.id, member.clone());
-        }
-        Ok(people)
-    }
-
-    /// Brings its people's bookings in step with its name, the day from which it pays, and its pool.
-    fn follow_company(
-        &self,
-        before: Option<&Company>,
-        after: &Company,
-        people: &[Member],
-        first_start: Moment,
-        journal: &mut Journal,
-    ) -> Result<()> {
-        let has_new_start = before.is_none_or(|before| before.since != after.since);
-        let month_of = |booking: &Booking| booking.local_start().month();
-        let is_cut = |booking: &Booking| {
-            let month = month_of(booking);
-            let is_smaller = before.is_some_and(|before| after.pool_minutes(month) < before.pool_minutes(month));
-            is_smaller && (booking.interval.start() >= first_start || !booking.has_begun(self.now))
-        };
-        let mut refits = Vec::new();
-        let renamed = before.filter(|before| before.name() != after.name());
-        if has_new_start || renamed.is_some() {
-            for member in people {
-                for booking in self.open_bookings_of(&journal.ledger, member.id)? {
-                    let was_theirs = booking.agreement.company == Some(after.id);
-                    let is_relabelled = renamed.is_some_and(|before| before.is_named(booking.company.as_deref()));
-                    if was_theirs || is_relabelled || after.is_named(booking.company.as_deref()) {
-                        let pays =
-                            (was_theirs && !has_new_start) || booking.interval.start() >= first_start.max(after.since);
-                        let company = if is_relabelled { Some(after.name().into()) } else { booking.company.clone() };
-                        let has_smaller_pool = is_cut(&booking);
-                        let is_new = pays != was_theirs || company != booking.company || has_smaller_pool;
-                        refits.extend(is_new.then(|| Refit {
-                            company,
-                            paid_by: pays.then_some(after.id),
-                            has_smaller_pool,
-                            ..Refit::new(booking)
-                        }));
-                    }
-                }
-            }
-        } else if before.is_some_and(|before| after.has_smaller_pool_than(before)) {
-            let window = Interval::anywhere_on(&(self.open_month.first()..=Date::MAX));
-            let status = StatusFilter::Confirmed;
-            let filter = BookingFilter { window, company: Some(after.id), status, ..BookingFilter::ALL };
-            let cut = self.ledger().bookings(&filter)?.into_iter().filter(is_cut);
-            refits.extend(cut.map(|booking| Refit { has_smaller_pool: true, ..Refit::new(booking) }));
-        }
-        let owner = Owner::Company(after.id);
-        let wants = self.ledger().wants(owner, self.open_month.first()..=Date::MAX)?;
-        journal.unshared.extend(wants.iter().map(|want| Due::Month(owner, want.day.into())));
-        journal.refit(refits)
-    }
-}
-
-impl Journal<'_> {
-    /// Puts the company's name on its lines in the months that are not over, and on all that it pays for, since any
-    /// booking may get a later line.
-    fn rename_bills(&mut self, company: &Company) -> Result<()> {
-        let name = Some(company.name().to_owned());
-        for booking in self.ledger.bookings(&BookingFilter { company: Some(company.id), ..BookingFilter::ALL })? {
-            if booking.company != name {
-                self.replace(booking.clone(), Booking { company: name.clone(), ..booking });
-            }
-        }
-        let period = self.desk.open_month.first().into()..Date::MAX.into();
-        let filter = EntryFilter { period, owner: Some(Owner::Company(company.id)) };
-        self.amend_payers(&filter, |payer| payer.company.clone_from(&name))
     }
 }

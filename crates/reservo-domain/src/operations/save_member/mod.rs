@@ -1,15 +1,15 @@
-//! Adding and updating members, and what a new plan does to their bookings.
+//! Adding and updating members.
 
-use std::collections::BTreeSet;
+mod following;
 
 use jiff::civil::Date;
 
 use super::journal::Journal;
-use super::sharing::{Due, Refit};
+use super::sharing::Refit;
 use super::{Desk, Repriced, Update};
 use crate::{
-    Booking, BookingFilter, Company, Decision, Email, EntryFilter, Error, Interval, Ledger, Member, MemberId, Moment,
-    Month, Owner, Payer, Plan, Plans, Result, Role, Staff, Subject, Tier,
+    Booking, BookingFilter, Company, Decision, Email, Error, Interval, Ledger, Member, MemberId, Moment, Plan, Plans,
+    Result, Role, Staff, Tier,
 };
 
 /// A member to create or update. Start from [`new`](Self::new): whatever is not set stays, or gets its default.
@@ -181,24 +181,6 @@ impl<'a> Desk<'a> {
         }
     }
 
-    /// The start of the day from which something is to hold, if one is given.
-    pub(super) fn first_moment(&self, from: Option<Date>) -> Result<Option<Moment>> {
-        let first_day = self.open_month.first();
-        if from.is_some_and(|day| day < first_day) {
-            let problem = format!("may be {first_day} at the earliest, as a month that is over never changes");
-            return Err(Error::argument("from", problem + ". add_charge corrects a bill"));
-        }
-        Ok(from.map(|day| self.venue.zone().start_of(day)))
-    }
-
-    /// The member's bookings of any status that start in a month which is not over.
-    pub(super) fn open_bookings_of(&self, ledger: &dyn Ledger, member: MemberId) -> Result<Vec<Booking>> {
-        let window = Interval::anywhere_on(&(self.open_month.first()..=Date::MAX));
-        let mut bookings = ledger.bookings(&BookingFilter { window, member: Some(member), ..BookingFilter::ALL })?;
-        bookings.retain(|booking| booking.local_start().month() >= self.open_month);
-        Ok(bookings)
-    }
-
     /// The member as the update leaves them, and what it does to their plans.
     pub(super) fn updated_member(
         &self,
@@ -269,76 +251,4 @@ fn refuse_lookalike(ledger: &dyn Ledger, email: &Email) -> Result<()> {
     }
     let Some(member) = ledger.member(&Email::unchecked(&in_lower_case))? else { return Ok(()) };
     Err(Error::argument("email", format!("differs from {} only in its capitals. Give that address", member.email)))
-}
-
-impl Journal<'_> {
-    /// Stores a member, and brings their bookings and lines in step.
-    pub(super) fn put_member(&mut self, before: Option<&Member>, member: &Member, amendment: &Amendment) -> Result<()> {
-        if before != Some(member) {
-            self.changes().members.insert(member.id, member.clone());
-            // Other people's words may have a former name or address, which erasing must be able to find.
-            let former = before
-                .filter(|before| before.email != member.email || (before.name.is_some() && before.name != member.name));
-            self.event(self.desk.actor.reference(), Subject::Member(member.id), former.map(Member::name_and_address))?;
-        }
-        let Some(before) = before else { return Ok(()) };
-        let is_renamed = before.name != member.name || before.email != member.email;
-        // Under a tier with a fee, inactive days earn no hours.
-        let reaches_bookings = amendment.tier.is_some()
-            || amendment.company != Update::Keep
-            || (amendment.active.is_some() && self.desk.venue.has_fees());
-        if !is_renamed && !reaches_bookings {
-            return Ok(());
-        }
-        let bookings = self.desk.open_bookings_of(&self.ledger, member.id)?;
-        let months = bookings.iter().map(|booking| booking.local_start().month());
-        let months = BTreeSet::from_iter(months.chain([self.desk.open_month]));
-        if reaches_bookings {
-            self.follow_plans(before, member, amendment, bookings)?;
-        }
-        months.into_iter().filter(|_| is_renamed).try_for_each(|month| self.rename_lines(member, month))
-    }
-
-    fn follow_plans(
-        &mut self,
-        before: &Member,
-        after: &Member,
-        amendment: &Amendment,
-        bookings: Vec<Booking>,
-    ) -> Result<()> {
-        let Desk { venue, now, .. } = *self.desk;
-        let mut refits = Vec::new();
-        for booking in bookings {
-            let month = booking.local_start().month();
-            self.unshared.insert(Due::Month(Owner::Member(after.id), month));
-            let allowance = |member: &Member| member.allowance(venue, None, &booking.agreement.tier, month);
-            let has_less_allowance = allowance(after) < allowance(before);
-            if amendment.touches(&booking) {
-                refits.push(Refit { has_less_allowance, ..amendment.refit(booking) });
-            } else if has_less_allowance && !booking.has_begun(now) {
-                refits.push(Refit { has_less_allowance, ..Refit::new(booking) });
-            }
-        }
-        self.refit(refits)
-    }
-
-    /// A name or an address is no amount, so a month that is still open is billed under one, and the right one.
-    fn rename_lines(&mut self, member: &Member, month: Month) -> Result<()> {
-        self.amend_payers(&EntryFilter::account(Owner::Member(member.id), month), |payer| {
-            payer.member = Some(member.reference());
-            payer.name.clone_from(&member.name);
-        })
-    }
-
-    /// Changes how the lines that the filter admits name their payer.
-    pub(super) fn amend_payers(&mut self, filter: &EntryFilter, amend: impl Fn(&mut Payer)) -> Result<()> {
-        let mut stored = Vec::new();
-        self.ledger.entries(filter, &mut |line| stored.push(line))?;
-        for line in stored {
-            let mut amended = line.clone();
-            amend(&mut amended.payer);
-            self.put_lines(vec![line], vec![amended]);
-        }
-        Ok(())
-    }
 }
