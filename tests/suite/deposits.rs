@@ -98,3 +98,28 @@ fn one_for_a_key_goes_back_once_and_to_whoever_was_billed() {
     }
     assert_has(&key(json!({ "company": "Acme" }), "-50").unwrap_err()["message"], "at most 0.00");
 }
+
+#[test]
+fn it_passes_only_to_the_same_holders_dates_that_cost_something() {
+    let site = site();
+    site.omar().book_with("loft", "05-10 10:00", 60, json!({ "repeat": "FREQ=WEEKLY;COUNT=4" }));
+    let dates = site.omar().bookings();
+    site.desk().change(&dates[1], json!({ "member": IRIS })).unwrap();
+    site.desk().change(&dates[2], json!({ "price": "0" })).unwrap();
+    site.desk().change(&dates[0], json!({ "price": "0" })).unwrap();
+    assert_eq!(held(&site), json!([null, null, "200.00"]));
+    assert_eq!(site.iris().month("05"), json!(["45.00", 0]));
+}
+
+#[test]
+fn one_that_was_returned_is_asked_for_again_with_more_dates() {
+    let site = site();
+    let booking = site.omar().book("loft", "05-04 10:00", 60);
+    site.at("05-04 10:30");
+    site.desk().change(&booking, json!({ "price": "0" })).unwrap();
+    assert_eq!(held(&site), json!(["200.00"]));
+    site.at("05-05 09:00");
+    site.desk().charge(&booking, "-200", json!({ "deposit": true })).unwrap();
+    site.omar().change(&booking, json!({ "repeat": "FREQ=WEEKLY;COUNT=3" })).unwrap();
+    assert_eq!(held(&site), json!(["200.00", null]));
+}

@@ -113,3 +113,14 @@ fn an_imported_last_day_ends_the_fee_and_its_hours() {
     assert_eq!(site.desk().ok("get_account", json!({ "member": IRIS }))["charges"], "50.00");
     assert_eq!(site.omar().details(&booking)["booking"]["price"]["included_minutes"], 174);
 }
+
+#[test]
+fn an_old_last_day_takes_no_fee_from_someone_who_came_back() {
+    let site = Plan { plus: PLUS, ..Plan::default() }.site();
+    let import = || site.import_members(format!("email,last_day\n{IRIS},2027-05-10\n"), Flags::default()).clean();
+    import();
+    site.desk().save(IRIS, json!({ "active": true, "from": "2027-05-20" }));
+    site.at("06-21 09:00");
+    import();
+    assert_eq!(site.desk().ok("get_account", json!({ "member": IRIS }))["charges"], "200.00");
+}

@@ -143,3 +143,19 @@ fn a_corrected_price_goes_to_whoever_was_billed() {
     let own = site.omar().ok("get_account", json!({}));
     assert_eq!([&own["charges"], &own["packs"]], [&json!("0.00"), &Value::Null]);
 }
+
+#[test]
+fn a_correction_is_of_that_pack_alone_and_no_new_grant() {
+    let site = Plan::default().site();
+    let gift = grant(&site, 1, json!({ "expires": "2027-05-31" }))["pack"]["id"].take();
+    site.desk().ok("save_company", json!({ "name": "Acme" }));
+    site.desk().save(OMAR, json!({ "company": "Acme" }));
+    let sold = grant(&site, 5, json!({ "price": "100" }))["pack"]["id"].take();
+    site.desk().ok("grant_hours", json!({ "pack_id": sold, "price": "80" }));
+    assert_eq!(grant(&site, 5, json!({ "price": "100" }))["already_granted"], true);
+
+    site.at("06-02 09:00");
+    site.desk().save(OMAR, json!({ "clear": ["company"] }));
+    site.desk().ok("grant_hours", json!({ "pack_id": gift, "price": "30" }));
+    assert_eq!(site.omar().month("06"), json!(["30.00", 0]));
+}

@@ -242,3 +242,12 @@ fn a_mistake_about_sites_says_what_to_do() {
         assert_has(Venue::parse(&source).unwrap_err(), message);
     }
 }
+
+#[test]
+fn a_block_is_ended_whole_after_its_first_part_is_over() {
+    let site = Site::new(&venue("", ""));
+    let first = site.desk().block("loft", "05-04 09:00", 60, json!({ "repeat": "FREQ=DAILY;COUNT=3" })).unwrap();
+    site.at("05-05 09:30");
+    assert_eq!(site.desk().cancel(&first["booking"], json!({})).unwrap_err()["error"], "booking_over");
+    assert_eq!(site.desk().cancel(&first["booking"], json!({ "scope": "all" })).unwrap()["cancelled"], 2);
+}

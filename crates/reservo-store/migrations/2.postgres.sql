@@ -59,7 +59,9 @@ CREATE TABLE packs (
     first_month BIGINT NOT NULL,
     expires TEXT COLLATE "C",
     price BIGINT NOT NULL,
+    sale BIGINT,
     granted_at BIGINT NOT NULL,
+    grant_digest BIGINT NOT NULL,
     drawn BIGINT NOT NULL
 );
 

@@ -59,7 +59,9 @@ CREATE TABLE packs (
     first_month INTEGER NOT NULL,
     expires TEXT, -- such as 2027-04-30
     price INTEGER NOT NULL,
+    sale INTEGER, -- the event of its first line
     granted_at INTEGER NOT NULL,
+    grant_digest INTEGER NOT NULL,
     drawn INTEGER NOT NULL -- the minutes that bookings have from it, which follows from `bookings`
 ) STRICT;
 

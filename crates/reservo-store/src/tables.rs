@@ -37,8 +37,10 @@ pub(crate) static MEMBERS: Table =
     Table::new("members", "id, email, name, role, joined, search_key, calendar_id, calendar_secret");
 pub(crate) static PLANS: Table = Table::new("plans", "member, since, tier, company, active, company_key");
 pub(crate) static COMPANIES: Table = Table::new("companies", "id, name_key, since, admins, profiles");
-pub(crate) static PACKS: Table =
-    Table::new("packs", "id, member, company, minutes, first_month, expires, price, granted_at, drawn");
+pub(crate) static PACKS: Table = Table::new(
+    "packs",
+    "id, member, company, minutes, first_month, expires, price, sale, granted_at, grant_digest, drawn",
+);
 pub(crate) static TOKENS: Table = Table::new("tokens", "hash, member, read_only, created_at");
 pub(crate) static SERIES: Table =
     Table::new("series", "id, rule, first_start, except_dates, later_dates, last_change, cancelled_from");

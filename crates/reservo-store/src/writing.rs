@@ -34,7 +34,7 @@ static PUT_COMPANY: LazyLock<String> = LazyLock::new(|| {
     )
 });
 static PUT_PACK: LazyLock<String> = LazyLock::new(|| {
-    format!("{} ON CONFLICT (id) DO UPDATE SET (minutes, expires, price) = ($4, $6, $7)", PACKS.insert())
+    format!("{} ON CONFLICT (id) DO UPDATE SET (minutes, expires, price, sale) = ($4, $6, $7, $8)", PACKS.insert())
 });
 static PUT_SERIES: LazyLock<String> = LazyLock::new(|| {
     format!(

@@ -1,6 +1,6 @@
 use super::journal::Journal;
 use super::{Desk, Repriced, Scope};
-use crate::{Booking, BookingId, Cancellation, Decision, Error, Hundredths, Money, Result, text};
+use crate::{Booking, BookingId, Cancellation, Decision, Error, Hundredths, Kind, Money, Result, text};
 
 /// What to cancel. Start from [`new`](Self::new), and set what else is needed.
 #[derive(Clone, Copy, Debug)]
@@ -85,11 +85,12 @@ impl Desk<'_> {
         }
         let named = self.booking(request.booking)?;
         let reason = text::clean("reason", request.reason)?;
-        if named.status.occupies() && named.has_ended(self.now) {
-            return Err(self.booking_over(&named));
-        }
         let mut targets = self.in_scope(&named, request.scope)?;
         targets.retain(|booking| booking.is_live(self.now));
+        // The first part of a block may be over while the rest goes on.
+        if named.status.occupies() && named.has_ended(self.now) && (named.kind == Kind::Booking || targets.is_empty()) {
+            return Err(self.booking_over(&named));
+        }
         if targets.is_empty() {
             return self.cancelled_before(named, request.scope).map(Decision::unchanged);
         }

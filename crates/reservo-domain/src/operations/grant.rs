@@ -6,9 +6,10 @@ use super::charge::{RESEND_MINUTES, Words};
 use super::journal::Journal;
 use super::sharing::{Due, Refit};
 use super::{Desk, PackBalance, Repriced, Update};
+use crate::digest::digest;
 use crate::planning::{Funds, Scene};
 use crate::{
-    AccountHolder, Booking, CompanyFilter, Counts, Decision, Entry, EntryKind, Error, Hundredths, Interval,
+    AccountHolder, BillId, Booking, CompanyFilter, Counts, Decision, Entry, EntryKind, Error, Hundredths, Interval,
     LedgerError, Money, Owner, Pack, PackFilter, PackId, Result, Source, Staff, Subject,
 };
 
@@ -83,20 +84,28 @@ impl Desk<'_> {
             return Err(Error::argument("expires", format!("must be today, which is {today}, or later")));
         }
         let owner = holder.owner();
-        let pack =
-            Pack { id: PackId(0), owner, minutes, first_month: self.open_month, expires, price, granted_at: self.now };
-        let is_same = |last: &Pack| {
-            let is_recent = self.now <= last.granted_at.plus(RESEND_MINUTES);
-            is_recent && (last.minutes, last.expires, last.price) == (minutes, expires, price)
-        };
+        let wish = format!("{minutes} {} {}", expires.unwrap_or(Date::MAX), price.minor());
+        let grant_digest = digest([wish.as_bytes()]);
+        let is_same =
+            |last: &Pack| last.grant_digest == grant_digest && self.now <= last.granted_at.plus(RESEND_MINUTES);
         let mut journal = Journal::new(self);
         if !self.is_new_wish
             && let Some(last) = self.ledger().packs(PackFilter::Of(owner, today))?.pop().filter(is_same)
         {
             return Ok(self.granted(journal, &last)?.map(|granted| Granted { already_granted: true, ..granted }));
         }
-        let pack = Pack { id: PackId(journal.count_one_more(|counts| &mut counts.packs)?), ..pack };
         let event = journal.event(self.actor.reference(), Subject::Granted(owner), None)?;
+        let pack = Pack {
+            id: PackId(journal.count_one_more(|counts| &mut counts.packs)?),
+            owner,
+            minutes,
+            first_month: self.open_month,
+            expires,
+            price,
+            sale: (price > Money::ZERO).then_some(event),
+            granted_at: self.now,
+            grant_digest,
+        };
         if price > Money::ZERO {
             let until = expires.map_or(String::new(), |day| format!(", until {day}"));
             let reason = format!("Pack of {} h{until}", Hundredths::hours(minutes));
@@ -118,9 +127,10 @@ impl Desk<'_> {
         let before = before.ok_or_else(|| Error::argument("pack_id", "names no pack. get_account lists them"))?;
         let minutes = correction.minutes.unwrap_or(before.minutes);
         let price = checked_price(correction.price.unwrap_or(before.price))?;
-        let pack = Pack { minutes, price, expires: correction.expires.applied_to(&before.expires), ..before.clone() };
+        let mut pack =
+            Pack { minutes, price, expires: correction.expires.applied_to(&before.expires), ..before.clone() };
         let first_day = self.open_month.first();
-        if pack.last_day() < first_day {
+        if pack.last_day() < first_day && pack.expires != before.expires {
             return Err(Error::argument(
                 "expires",
                 format!("must be {first_day} or later, as a month that is over never changes"),
@@ -132,11 +142,12 @@ impl Desk<'_> {
             let ids = Vec::from_iter(wants.iter().filter(|want| want.is_on_pack).map(|want| want.booking));
             let mut drawing = self.ledger().bookings_by_id(&ids)?;
             drawing.retain(|booking| booking.minutes_from(Source::Pack(pack.id)) > 0);
-            journal.changes().packs.insert(pack.id, pack.clone());
             let event = journal.event(self.actor.reference(), Subject::Granted(pack.owner), None)?;
             if price != before.price {
                 journal.add_sale(event, self.price_correction(&before, price)?);
+                pack.sale.get_or_insert(event);
             }
+            journal.changes().packs.insert(pack.id, pack.clone());
             journal.unshared.insert(Due::Packs(pack.owner));
             // With a later expiry, the other packs that these bookings can use may come before it.
             journal.unshared.extend(drawing.iter().flat_map(Booking::owners).map(Due::Packs));
@@ -154,7 +165,7 @@ impl Desk<'_> {
         let holder = member.as_ref().map(AccountHolder::Member).or(company.as_ref().map(AccountHolder::Company));
         let holder = holder.ok_or_else(|| LedgerError(format!("The owner of pack {} is missing", pack.id.0)))?;
         let since_grant = self.sales(holder, Interval::since(pack.granted_at))?;
-        let sold = since_grant.iter().find(|line| line.kind == EntryKind::Pack);
+        let sold = since_grant.iter().find(|line| Some(line.bill) == pack.sale.map(BillId::Sale));
         let reason = format!("Pack of {} h, price corrected", Hundredths::hours(pack.minutes));
         let tax_percent = sold.map_or(self.venue.tax().percent, |sold| sold.tax_percent);
         let line = self.sale(holder, price - pack.price, Words { kind: EntryKind::Pack, reason, tax_percent })?;

@@ -8,8 +8,7 @@ use crate::billing::{Bill, Billed};
 use crate::planning::{Draft, Placement};
 use crate::{
     Action, Actor, Booking, BookingId, Cancellation, ChangeSet, Counts, Decision, Entry, EntryFilter, EntryKind, Event,
-    EventNumber, Holder, Hundredths, Ledger, LocalTime, MemberId, MemoryLedger, Money, Payer, Result, RoomId, Status,
-    Subject,
+    EventNumber, Holder, Hundredths, Ledger, LocalTime, MemberId, MemoryLedger, Money, Payer, Result, Status, Subject,
 };
 
 /// What one operation has done so far. Its `ledger` shows the records with all of that in them.
@@ -18,8 +17,8 @@ pub(super) struct Journal<'a> {
     pub ledger: MemoryLedger<&'a dyn Ledger>,
     /// The funds that are still to be shared out.
     pub unshared: BTreeSet<Due>,
-    /// For a series and a room, a deposit that may be with the wrong date, or with none.
-    pub deposits_in_question: BTreeMap<(BookingId, RoomId), Money>,
+    /// Dates of series with the deposit that they had or asked for, which may now be with the wrong date or with none.
+    pub deposits_in_question: Vec<Booking>,
     /// The bookings whose price has followed a plan or an allowance.
     pub repriced: Vec<Repriced>,
     /// The bookings that a company has begun or ceased to pay for.
@@ -45,7 +44,7 @@ impl<'a> Journal<'a> {
             desk,
             ledger: MemoryLedger::over(desk.stored, due),
             unshared: BTreeSet::new(),
-            deposits_in_question: BTreeMap::new(),
+            deposits_in_question: Vec::new(),
             repriced: Vec::new(),
             rebilled: Vec::new(),
             bills: BTreeMap::new(),
@@ -214,7 +213,11 @@ impl<'a> Journal<'a> {
     pub(super) fn replace(&mut self, before: Booking, mut after: Booking) {
         after.sequence += u32::from(!after.looks_in_a_calendar_like(&before));
         self.unshared.extend(stirred(&before, &after));
-        if (after.room != before.room || after.status != before.status) && !before.has_begun(self.desk.now) {
+        let keeps_deposit = after.price.deposit == before.price.deposit
+            && after.room == before.room
+            && after.status == before.status
+            && after.holder == before.holder;
+        if !keeps_deposit && !before.has_begun(self.desk.now) {
             self.question_deposit(&before);
             self.question_deposit(&after);
         }

@@ -217,7 +217,9 @@ impl Desk<'_> {
         let mut bookings = self.visible_in_series(series)?;
         // A part of a site's block starts later where another block came first.
         let goes_with_it = |other: &Booking| match other.kind {
-            Kind::Block => other.interval.overlaps(named.interval),
+            Kind::Block => {
+                other.interval.overlaps(named.interval) || (named.has_ended(self.now) && !other.has_ended(self.now))
+            }
             Kind::Booking => other.interval.start() == named.interval.start(),
         };
         bookings.retain(|other| match scope {

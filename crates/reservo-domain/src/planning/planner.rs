@@ -102,12 +102,12 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// A booking keeps its deposit while it keeps its room. One that staff give for nothing has none.
+    /// A booking keeps its deposit while it keeps its room. One that staff give for nothing before its start has none.
     fn deposit(&self, draft: &Draft) -> Money {
+        let is_given = matches!(draft.rates, Rates::Set(Money::ZERO));
         match draft.replacing {
-            _ if matches!(draft.rates, Rates::Set(Money::ZERO)) => Money::ZERO,
-            Some(old) if old.room == draft.room.id => old.price.deposit,
-            _ if draft.interval.end() <= self.scene.now => Money::ZERO,
+            Some(old) if old.room == draft.room.id && (!is_given || old.has_begun(self.scene.now)) => old.price.deposit,
+            _ if is_given || draft.interval.end() <= self.scene.now => Money::ZERO,
             _ => draft.room.deposit,
         }
     }

@@ -20,8 +20,12 @@ pub struct Pack {
     pub expires: Option<Date>,
     /// What it was sold for, tax included.
     pub price: Money,
+    /// The event of its first line, once it has had a price. Corrections go to the payer of that line.
+    pub sale: Option<i64>,
     /// When it was granted.
     pub granted_at: Moment,
+    /// A digest of the size, expiry and price that it was granted with, by which a resent grant is known.
+    pub grant_digest: u64,
 }
 
 impl Pack {

@@ -30,10 +30,22 @@ pub(crate) fn company(mut row: Columns) -> Result<Company> {
 }
 
 /// The row of a pack on which nothing has been drawn yet.
-pub(crate) fn pack_values(pack: &Pack) -> [Value<'_>; 9] {
+pub(crate) fn pack_values(pack: &Pack) -> [Value<'_>; 11] {
     let (member, company) = owner_values(Some(pack.owner));
     let expires = pack.expires.map(|day| day.to_string());
-    values![pack.id, member, company, pack.minutes, pack.first_month, expires, pack.price, pack.granted_at, 0_i64]
+    values![
+        pack.id,
+        member,
+        company,
+        pack.minutes,
+        pack.first_month,
+        expires,
+        pack.price,
+        pack.sale,
+        pack.granted_at,
+        pack.grant_digest,
+        0_i64
+    ]
 }
 
 pub(crate) fn pack(mut row: Columns) -> Result<Pack> {
@@ -44,6 +56,8 @@ pub(crate) fn pack(mut row: Columns) -> Result<Pack> {
         first_month: row.next()?,
         expires: row.next::<Option<&str>>()?.map(str::parse).transpose().map_err(|_| unreadable("date"))?,
         price: row.next()?,
+        sale: row.next()?,
         granted_at: row.next()?,
+        grant_digest: row.next()?,
     })
 }

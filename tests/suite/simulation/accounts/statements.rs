@@ -147,7 +147,11 @@ impl Statements {
     fn check_sums(&self, model: &Model) {
         let amount = |object: &Value, key: &str| object.get(key).map_or(0, cents);
         let list = |key: &str| self.report[key].as_array().into_iter().flatten();
-        let company = |it: &Value| Party::Company(model.company_named(text(&it["company"])).unwrap());
+        // A month that is over has each company under the name that it had then, as its account does.
+        let company = |line: &Value| {
+            let by_account = self.accounts.iter().find(|(_, account)| account["company"]["name"] == line["company"]);
+            by_account.map_or_else(|| Party::Company(model.company_named(text(&line["company"])).unwrap()), |it| *it.0)
+        };
         let members = list("members").map(|it| (Party::Person(who(text(&it["member"]))), amount(it, "charges")));
         let mut reported =
             BTreeMap::from_iter(members.chain(list("companies").map(|it| (company(it), amount(it, "charges")))));

@@ -37,7 +37,7 @@ impl Importer<'_> {
         let update = MemberUpdate { active: update.active.filter(|_| !has_left), ..update.clone() };
         let mut steps = vec![self.desk.updated_member(journal, before, &self.what_differs(&update, before)?)?];
         for (active, from) in self.standings(&steps[0].0, leaves, has_left) {
-            let standing = MemberUpdate { active: Some(active), from: Some(from), ..MemberUpdate::new(email.clone()) };
+            let standing = MemberUpdate { active: Some(active), from, ..MemberUpdate::new(email.clone()) };
             steps.push(self.desk.updated_member(journal, steps.last().map(|(member, _)| member), &standing)?);
         }
         let member = steps[steps.len() - 1].0.clone();
@@ -60,17 +60,20 @@ impl Importer<'_> {
     }
 
     /// The changes of standing, each with its day, that make the member leave on this one.
-    fn standings(&self, member: &Member, leaves: Option<Date>, has_left: bool) -> Vec<(bool, Date)> {
+    fn standings(&self, member: &Member, leaves: Option<Date>, has_left: bool) -> Vec<(bool, Option<Date>)> {
         let Desk { venue, now, open_month, .. } = *self.desk;
         let Some(leaves) = leaves else { return Vec::new() };
         if has_left {
-            return vec![(false, leaves.max(open_month.first()))];
+            // Days on which someone has been a member again since then keep their fee.
+            let plans = Vec::from_iter(member.plans.onward(venue.zone().start_of(leaves)));
+            let came_back = plans.array_windows().any(|[left, back]| !left.active && back.active && back.since <= now);
+            return vec![(false, (!came_back).then_some(leaves.max(open_month.first())))];
         }
         // It replaces the last day that they had, but not a pause that they come back from.
         let last_active = member.plans.onward(now).filter(|plan| plan.active).last();
         let old_leaving = last_active.and_then(|plan| member.plans.after(plan.since.max(now)).next());
         let was_to_leave = old_leaving.map(|plan| venue.zone().date(plan.since)).filter(|day| *day < leaves);
-        was_to_leave.map(|day| (true, day)).into_iter().chain([(false, leaves)]).collect()
+        was_to_leave.map(|day| (true, Some(day))).into_iter().chain([(false, Some(leaves))]).collect()
     }
 
     fn what_differs<'u>(&self, update: &MemberUpdate<'u>, before: Option<&Member>) -> Result<MemberUpdate<'u>> {

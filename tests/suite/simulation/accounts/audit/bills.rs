@@ -54,13 +54,17 @@ pub fn check_deposit_limit(step: &Step, model: &Model, seen: &mut Seen) {
 /// A series has no second deposit to come in a room, and keeps one for as long as it has a date to come there.
 fn check_series_deposits(step: &Step) {
     let deposits = |state: &State, like: &Booking| {
-        let dates =
-            state.bookings.iter().filter(|it| it.series == like.series && it.room == like.room && it.status.occupies());
+        let dates = state.bookings.iter().filter(|it| {
+            it.series == like.series && it.holder == like.holder && it.room == like.room && it.status.occupies()
+        });
+        let dates = dates.filter(|it| {
+            it.agreement.set_price.is_none() || it.price.total.minor() > 0 || it.price.deposit.minor() > 0
+        });
         Vec::from_iter(dates.map(|it| (it.interval.start() > step.now, it.price.deposit.minor() > 0)))
     };
     for date in step.changed().flat_map(|(old, new)| old.into_iter().chain([new])).filter(|it| it.series.is_some()) {
         let after = deposits(step.after, date);
-        let had_one = deposits(step.before, date).contains(&(true, true)) && step.call.arguments["price"] != "0";
+        let had_one = deposits(step.before, date).contains(&(true, true));
         assert!(after.iter().filter(|it| **it == (true, true)).count() <= 1, "two deposits for {date:?}");
         let is_lost = after.iter().any(|(is_to_come, _)| *is_to_come) && after.iter().all(|(_, has_one)| !has_one);
         assert!(!(had_one && is_lost), "no deposit is left for {date:?}");
@@ -75,9 +79,8 @@ fn follow_deposit(step: &Step, deal: &mut Deal, old: Option<&Booking>, new: &Boo
     let asked = match old {
         // Which of a series' dates has it is checked for the whole series.
         _ if new.series.is_some() => new.price.deposit.minor(),
-        _ if is_given => 0,
-        Some(old) if old.room == new.room => deal.deposit_asked,
-        _ if new.interval.end() <= step.now => 0,
+        Some(old) if old.room == new.room && (!is_given || old.interval.start() <= step.now) => deal.deposit_asked,
+        _ if is_given || new.interval.end() <= step.now => 0,
         _ => offer::deposit(&new.room),
     };
     deal.deposit_held = (deal.deposit_held + asked - deal.deposit_asked).max(0);

@@ -123,7 +123,8 @@ fn check_repriced(step: &Step, model: &Model) {
             && step
                 .named()
                 .is_some_and(|named| named.id == new.id || (named.series.is_some() && named.series == new.series));
-        if old.price != new.price && (!is_covered || listed.contains(&entry)) {
+        let is_repriced = new.price != Price { deposit: new.price.deposit, ..old.price };
+        if is_repriced && (!is_covered || listed.contains(&entry)) {
             expected.insert(entry);
         }
     }
