@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use reservo_domain::Booking;
+use reservo_domain::{Booking, Price};
 use serde_json::Value;
 
 use super::funds::{Fund, drawn};
