@@ -43,9 +43,12 @@ pub(crate) fn run(datasets: &[Dataset], database: &str, scratch: &Path) -> Resul
                 let words = format!("export invoices --month {month} --format {format}");
                 commands.measure(&format!("export invoices as {format}"), column, dataset, &words)?;
             }
-            commands.measure("member export", column, dataset, &format!("member export {}", email(7)))?;
         }
     }
+    // These read the whole history, so once is enough, and on the shorter one.
+    commands.measure("member export", 0, shorter, &format!("member export {}", email(7)))?;
+    commands.measure("call, adds a member", 0, shorter, "call save_member email=leaver@example.org active=false")?;
+    commands.measure("member erase", 0, shorter, "member erase leaver@example.org --yes")?;
     commands.print(&[(1, 0)]);
     Ok(())
 }

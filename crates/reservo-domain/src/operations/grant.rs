@@ -9,8 +9,8 @@ use super::{Desk, PackBalance, Repriced, Update};
 use crate::digest::digest;
 use crate::planning::{Funds, Scene};
 use crate::{
-    AccountHolder, BillId, Booking, CompanyFilter, Counts, Decision, Entry, EntryKind, Error, Hundredths, Interval,
-    LedgerError, Money, Owner, Pack, PackFilter, PackId, Result, Source, Staff, Subject,
+    AccountHolder, BillId, Booking, CompanyFilter, Counts, Decision, Entry, EntryKind, Error, Hundredths, LedgerError,
+    Money, Owner, Pack, PackFilter, PackId, Result, Source, Staff, Subject,
 };
 
 /// A pack to grant. Start from [`new`](Self::new).
@@ -164,7 +164,7 @@ impl Desk<'_> {
         };
         let holder = member.as_ref().map(AccountHolder::Member).or(company.as_ref().map(AccountHolder::Company));
         let holder = holder.ok_or_else(|| LedgerError(format!("The owner of pack {} is missing", pack.id.0)))?;
-        let since_grant = self.sales(holder, Interval::since(pack.granted_at))?;
+        let since_grant = self.sales(holder, pack.granted_at)?;
         let sold = since_grant.iter().find(|line| Some(line.bill) == pack.sale.map(BillId::Sale));
         let reason = format!("Pack of {} h, price corrected", Hundredths::hours(pack.minutes));
         let tax_percent = sold.map_or(self.venue.tax().percent, |sold| sold.tax_percent);

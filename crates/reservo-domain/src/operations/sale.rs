@@ -5,11 +5,13 @@ use std::collections::BTreeMap;
 use super::charge::{RESEND_MINUTES, Words};
 use super::journal::Journal;
 use super::{AddedCharge, Desk};
-use crate::time::MINUTES_PER_DAY;
 use crate::{
     AccountHolder, BillId, CompanyFilter, CompanyId, Covered, Decision, Entry, EntryFilter, EntryKind, Error,
-    EventNumber, Hundredths, Interval, Money, Owed, Payer, Result, Staff, Subject,
+    EventNumber, Hundredths, Interval, Moment, Money, Owed, Payer, Result, Staff, Subject,
 };
+
+/// No zone puts its clocks back by more than this.
+const CLOCK_CHANGE_MINUTES: u32 = 180;
 
 /// A line to add to a member's or a company's bill. Start from [`new`](Self::new).
 #[derive(Clone, Copy, Debug)]
@@ -119,7 +121,7 @@ impl Desk<'_> {
     /// The company that was billed for the deposit which this line returns, or `None` if the member was.
     fn depositor(&self, holder: AccountHolder, line: &Entry) -> Result<Option<CompanyId>> {
         let mut held = BTreeMap::<_, Money>::new();
-        for earlier in self.sales(holder, Interval::ALL)?.iter().filter(|it| it.kind == EntryKind::Deposit) {
+        for earlier in self.sales(holder, Moment::MIN)?.iter().filter(|it| it.kind == EntryKind::Deposit) {
             *held.entry(earlier.payer.paid_by).or_default() += earlier.owed.total;
         }
         let holds_enough = |payer: &Option<CompanyId>| held.get(payer).is_some_and(|sum| *sum >= -line.owed.total);
@@ -138,18 +140,20 @@ impl Desk<'_> {
         if self.is_new_wish {
             return Ok(None);
         }
-        let last = self.sales(holder, Interval::since(line.date.moment.minus(RESEND_MINUTES)))?.pop();
+        let last = self.sales(holder, line.date.moment.minus(RESEND_MINUTES))?.pop();
         Ok(last.filter(|last| last.kind == line.kind && last.owed == line.owed && last.description == line.description))
     }
 
-    /// The lines without a booking that were added for them in this window. A company's leave its people's out.
-    pub(super) fn sales(&self, holder: AccountHolder, window: Interval) -> Result<Vec<Entry>> {
+    /// The lines without a booking that were added for them since that moment. A company's leave its people's out.
+    pub(super) fn sales(&self, holder: AccountHolder, since: Moment) -> Result<Vec<Entry>> {
         // The filter goes by the wall clock, which may have been put back.
-        let period = self.venue.zone().on_the_wall(window.widened(MINUTES_PER_DAY, MINUTES_PER_DAY));
+        let window =
+            Interval::new(since.minus(CLOCK_CHANGE_MINUTES), self.today().time.moment.plus(CLOCK_CHANGE_MINUTES));
+        let period = self.venue.zone().on_the_wall(window.unwrap_or(Interval::ALL));
         let mut sales = Vec::new();
         self.ledger().entries(&EntryFilter { period, owner: Some(holder.owner()) }, &mut |line| {
             let is_theirs = line.payer.member.is_some() == matches!(holder, AccountHolder::Member(_));
-            if is_theirs && matches!(line.bill, BillId::Sale(_)) && window.contains(line.date.moment) {
+            if is_theirs && matches!(line.bill, BillId::Sale(_)) && line.date.moment >= since {
                 sales.push(line);
             }
         })?;
