@@ -113,7 +113,11 @@ fn query<'a>(columns: &str, shelf: Shelf, filter: &BookingFilter<'a>, range: Ran
     }
     let is_by_start = matches!(range, Range::From(_));
     require(if is_by_start { "member =" } else { "member + 0 =" }, filter.member.into());
-    require(if is_by_start && filter.member.is_none() { "paid_by =" } else { "paid_by + 0 =" }, filter.company.into());
+    // `+ 0` would still tell PostgreSQL that there is a company, and it would scan that whole index.
+    require(
+        if is_by_start && filter.member.is_none() { "paid_by =" } else { "coalesce(paid_by, 0) =" },
+        filter.company.into(),
+    );
     require(if is_by_start { "room =" } else { "room || '' =" }, filter.room.into());
     require("series =", filter.series.into());
     if let Some(rooms) = filter.rooms {
