@@ -74,10 +74,12 @@ impl<'a> Program<'a> {
             self.call("get_booking", json!({ "booking_id": it["id"] })).to_string()
         }));
         for month in ["2027-05", "2027-06"] {
-            all.extend(
-                [IRIS, OMAR]
-                    .map(|member| self.call("get_account", json!({ "member": member, "month": month })).to_string()),
-            );
+            for member in [IRIS, OMAR] {
+                let mut account = self.call("get_account", json!({ "member": member, "month": month }));
+                // 0.1 did not show this, so it is checked apart.
+                account.as_object_mut().unwrap().shift_remove("included_minutes_used");
+                all.push(account.to_string());
+            }
         }
         let report = self.call("get_report", json!({ "from": "2027-05-01", "to": "2027-06-30" }));
         all.push(
@@ -171,6 +173,7 @@ fn check_upgrade(home: &Home, other: &Home) {
 
 /// The new rules apply to the old bookings, at the rates and the tax that they were made with.
 fn go_on(new: &Program, history: &History) {
+    assert_eq!(new.call("get_account", json!({ "member": IRIS, "month": "2027-05" }))["included_minutes_used"], 180);
     let total = |booking, change| new.about("change_booking", booking, change)["booking"]["price"]["total"].take();
     // 48 for the hour that is left, and 10 for the kit, with 23% tax.
     assert_eq!(total(&history.with_extras, json!({ "duration_minutes": 60, "extras": ["kit"] })), "71.34");

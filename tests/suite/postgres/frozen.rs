@@ -22,8 +22,9 @@ fn large_venue() -> String {
     let id = home_at(&url).call("book_room", wish)["booking"]["id"].take();
     home_at(&url).call("add_charge", json!({ "booking_id": id, "amount": 3, "reason": "Tea" }));
     let copy = format!(
-        "INSERT INTO {schema}.entries SELECT booking, copy + 10, kind, at, utc_offset, member, email, name, company, \
-         room, repeat('x', 20000), total, tax, tax_percent, minutes, allowance_month, month \
+        "INSERT INTO {schema}.entries SELECT bill, copy + 10, kind, at, utc_offset, member, email, name, company, \
+         paid_by, room, repeat('x', 20000), total, tax, tax_percent, allowance_minutes, pool_minutes, other_minutes, \
+         allowance_month, month \
          FROM (SELECT * FROM {schema}.entries LIMIT 1) AS first, generate_series(1, {ENTRIES}) AS copy"
     );
     psql("POSTGRES", &copy);
