@@ -139,6 +139,37 @@ test("the day on which the clocks go back has 25 hours, and each can be booked",
   await sees(page, "Clocks change");
 });
 
+test("a session is proposed whole with its deposit, and a desk that is out of use is named", async (t) => {
+  const rooms = `
+[rooms.hall]
+capacity = 80
+deposit = 200
+sessions = [{ name = "morning", hours = "09:00-13:00", price = 50 }]
+[rooms.desks]
+capacity = 1
+count = 2
+unit_names = ["Window", "Door"]
+hourly_rate = 4
+`;
+  const site = venue(t, (toml) => toml + rooms);
+  site.call("block_room", { room: "desks", unit: 1, start: `${DAY}T09:00`, duration_minutes: 240 });
+  const page = await signIn(t, site, ADA, DAY);
+  await sees(page, "Window out of use");
+  await press(page, /^hall, free/i);
+  await sees(page, "09:00-13:00");
+  await sees(page, "A refundable deposit of 200.00 EUR is billed as well.");
+  await press(page, "Book for 50.00 EUR");
+  await sees(page, /Booked hall/i);
+
+  site.book("studio", `${DAY}T15:00`, { member: ADA.email });
+  await page.reload();
+  await page.getByLabel("Date").fill(DAY);
+  await press(page, /^Studio, Your booking/);
+  await press(page, "Move");
+  await page.getByRole("combobox", { name: "Room", exact: true }).selectOption("hall");
+  await sees(page, "A refundable deposit of 200.00 EUR is billed as well.");
+});
+
 test("a late booking can be extended, and shows its fee before it is cancelled", async (t) => {
   const site = venue(t, (toml) =>
     toml.replace("notice_hours = 24", "notice_hours = 999").replace("[cancellation]", "$&\ngrace_minutes = 0"),

@@ -32,6 +32,15 @@ fn it_is_quoted_and_held_until_staff_return_it() {
 }
 
 #[test]
+fn a_search_names_it_beside_each_total() {
+    let asked = json!({ "duration_minutes": 60, "from": "2027-05-20T10:00", "to": "2027-05-20T11:00" });
+    let found = site().omar().ok("find_rooms", asked);
+    let deposit =
+        |room| found["options"].as_array().unwrap().iter().find(|it| it["room"] == room).unwrap()["deposit"].clone();
+    assert_eq!([deposit("loft"), deposit("nook")], [json!("200.00"), Value::Null]);
+}
+
+#[test]
 fn it_is_billed_ahead_and_goes_with_the_booking() {
     let site = site();
     let booking = site.omar().book("loft", "05-20 10:00", 60);

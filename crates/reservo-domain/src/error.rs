@@ -214,6 +214,8 @@ pub struct Offer {
     pub interval: Interval,
     /// What it would cost, tax included.
     pub total: Money,
+    /// What would be billed beside the total, and returned later.
+    pub deposit: Money,
     /// What it would take from the member's allowance.
     pub included_minutes: u32,
     /// Whether it is a new place for the booking that was to be changed, and not a further booking.

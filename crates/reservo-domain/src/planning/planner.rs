@@ -63,6 +63,7 @@ impl<'a> Planner<'a> {
             unit: draft.unit,
             interval: draft.interval,
             total: price.total,
+            deposit: price.deposit,
             included_minutes: price.included_minutes,
             is_move: draft.replacing.is_some(),
         })

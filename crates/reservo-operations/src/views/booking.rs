@@ -139,6 +139,8 @@ pub(crate) struct OfferView {
     #[serde(flatten)]
     when: WhenView,
     total: Text<Amount>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deposit: Option<Text<Amount>>,
 }
 
 impl OfferView {
@@ -149,6 +151,7 @@ impl OfferView {
             unit: offer.unit,
             when: WhenView::new(venue, offer.interval),
             total: Text(venue.amount(offer.total)),
+            deposit: (offer.deposit != Money::ZERO).then(|| Text(venue.amount(offer.deposit))),
         }
     }
 }

@@ -15,6 +15,7 @@ export interface Room {
   unit_names?: string[];
   buffer_minutes?: number;
   sessions?: { hours: string }[];
+  deposit?: string;
 }
 
 export interface Member {
@@ -62,6 +63,7 @@ export interface Offer extends Span {
   room: string;
   when: string;
   total: string;
+  deposit?: string;
 }
 
 export interface Found {
@@ -80,6 +82,7 @@ export interface Price {
   total: string;
   currency: string;
   included_minutes: number;
+  deposit?: string;
 }
 
 export interface Problem {

@@ -6,7 +6,7 @@ import { problemOf } from "../links/link.ts";
 import type { Site } from "../site.ts";
 import type { Booking, Details, Offer } from "../types.ts";
 import { openBooking } from "./book.ts";
-import { action, refusal, type Sheet, scopePicker } from "./parts.ts";
+import { action, depositNote, refusal, type Sheet, scopePicker } from "./parts.ts";
 import { type Place, PlaceFields } from "./place.ts";
 
 const placeOf = ({ room, start, end }: Offer | Booking): Place => ({ room, start: instant(start), end: instant(end) });
@@ -25,10 +25,15 @@ export function showChange(
   const [outcome, save] = [h("div", { class: "outcome" }), action("Save", "primary", submit)];
   let expected = booking.price?.total;
 
+  function newDeposit() {
+    const { room } = place.value;
+    return room !== old.room && depositNote(site.money, site.room(room).deposit);
+  }
+
   function reset() {
     expected = booking.price?.total;
     save.textContent = "Save";
-    fill(outcome);
+    fill(outcome, newDeposit());
   }
 
   function choose(offer: Offer & { tool: string }) {
@@ -78,7 +83,7 @@ export function showChange(
         change.scope === "one"
           ? `The total would be ${site.money(problem.total)}, instead of ${now}.`
           : `These dates would cost ${site.money(problem.total)} together.`;
-      fill(outcome, h("p", { class: "notice", role: "alert" }, text, " Nothing has changed yet."));
+      fill(outcome, h("p", { class: "notice", role: "alert" }, text, " Nothing has changed yet."), newDeposit());
       [expected, save.textContent] = [problem.total, `Save for ${site.money(problem.total)}`];
     }
   }

@@ -70,6 +70,10 @@ export function facts(rows: ([string, string | undefined] | false)[], className 
   );
 }
 
+export function depositNote(money: Site["money"], deposit: string | undefined) {
+  return deposit !== undefined && h("p", {}, `A refundable deposit of ${money(deposit)} is billed as well.`);
+}
+
 export function priceLines({ venue, money }: Site, price: Price) {
   const line = (label: string, amount: string, sign = ""): [string, string] | false =>
     Number(amount) !== 0 && [label, sign + amount];
@@ -79,7 +83,10 @@ export function priceLines({ venue, money }: Site, price: Price) {
     line("Extras", price.extras),
     line(venue.prices_include_tax ? "Of which tax" : "Tax", price.tax),
   ];
-  return facts([lines.some(Boolean) && ["Room", price.list], ...lines, ["Total", money(price.total)]], "price");
+  return [
+    facts([lines.some(Boolean) && ["Room", price.list], ...lines, ["Total", money(price.total)]], "price"),
+    depositNote(money, price.deposit),
+  ];
 }
 
 export function offerList<Choice extends Offer>(site: Site, offers: Choice[], choose: (offer: Choice) => void) {
@@ -91,7 +98,7 @@ export function offerList<Choice extends Offer>(site: Site, offers: Choice[], ch
     const content = [
       h("strong", {}, site.room(offer.room).name),
       h("span", {}, when),
-      h("span", { class: "total" }, site.money(offer.total)),
+      h("span", { class: "total" }, site.money(offer.total), offer.deposit && ` + ${offer.deposit} deposit`),
     ];
     return h(
       "li",
