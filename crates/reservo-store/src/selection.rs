@@ -1,6 +1,7 @@
 //! Turns a [`BookingFilter`] into queries that each read one index range.
 //!
-//! `+ 0` and `|| ''` hide a column from the planner, which would otherwise pick an index that scans the history.
+//! `+ 0`, `|| ''` and `coalesce` hide a column from the planner, which would otherwise pick an index that scans the
+//! history.
 
 use std::fmt::Write;
 
@@ -90,9 +91,13 @@ fn query<'a>(columns: &str, shelf: Shelf, filter: &BookingFilter<'a>, range: Ran
     let (after_start, after_id) = after(filter);
     let mut parameters = Vec::from(values![filter.window.start(), after_start, after_id]);
     let mut sql = format!(
-        "SELECT {columns} FROM bookings WHERE ends > $1 AND (starts + 0 > $2 OR (starts + 0 = $2 AND id + 0 > $3)) AND {}",
-        shelf.condition()
+        "SELECT {columns} FROM bookings WHERE ends > $1 AND (starts + 0 > $2 OR (starts + 0 = $2 AND id + 0 > $3)) AND "
     );
+    match range {
+        // Without statistics, PostgreSQL takes a shelf's index for tiny, and would scan all of it.
+        Range::Series => sql.extend(["coalesce(", shelf.condition(), ", false)"]),
+        Range::Long(_) | Range::From(_) => sql.push_str(shelf.condition()),
+    }
     if let (Shelf::Occupying, Range::From(_), Some(_)) = (shelf, range, filter.member) {
         sql.extend([" AND ", COUNTS]);
     }

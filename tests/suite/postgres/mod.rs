@@ -3,6 +3,7 @@
 mod erasing;
 mod frozen;
 mod pooler;
+mod reading;
 mod tls;
 mod urls;
 
