@@ -1,9 +1,9 @@
-use reservo_domain::{Action, Actor, Amount, Desk, Details, Event, LocalTime, Money, Result, Subject};
+use reservo_domain::{Action, Actor, Amount, Desk, Details, Event, LocalTime, Result, Subject};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::operation::Call;
-use crate::views::{BookingView, Text, time};
+use crate::views::{BookingView, Text, time, unless_zero};
 
 /// Shows one booking with its history, its terms, and what cancelling it now would cost.
 #[derive(Deserialize, JsonSchema)]
@@ -72,7 +72,7 @@ pub(crate) fn details(desk: &Desk, id: &str) -> Result<Output> {
             fee: Text(venue.amount(cost.fee)),
             included_minutes_lost: cost.included_minutes_lost,
         }),
-        deposit_held: (deposit_held != Money::ZERO).then(|| Text(venue.amount(deposit_held))),
+        deposit_held: unless_zero(venue, deposit_held),
         history: history.into_iter().filter_map(|event| EventView::new(desk, event)).collect(),
         earlier_history_left_out: has_earlier_history,
     })

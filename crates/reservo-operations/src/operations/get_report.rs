@@ -3,7 +3,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::operation::Call;
-use crate::views::{Text, percent};
+use crate::views::{Text, percent, unless_zero};
 
 /// A page has as many companies.
 const ROOMS_PER_PAGE: usize = 30;
@@ -93,15 +93,14 @@ pub(super) fn run(&Call { desk, .. }: &Call, input: &Input) -> Result<Output> {
     let company_line =
         |(company, charges): &(String, Money)| CompanyLine { company: company.clone(), charges: amount(*charges) };
     let companies: Vec<_> = companies.iter().take(ROOMS_PER_PAGE).map(company_line).collect();
-    let unless_zero = |money| (money != Money::ZERO).then(|| amount(money));
     let rooms: Vec<_> = rooms.iter().take(ROOMS_PER_PAGE).map(room_line).collect();
     let members: Vec<_> = members.iter().take(MEMBERS_PER_PAGE).map(member_line).collect();
     let last_member = members.last().map_or(last_member, |line| &line.member);
     Ok(Output {
         revenue: amount(report.revenue),
         guest_charges: amount(report.guest_charges),
-        other_revenue: unless_zero(report.other_revenue),
-        deposits: unless_zero(report.deposits),
+        other_revenue: unless_zero(desk.venue(), report.other_revenue),
+        deposits: unless_zero(desk.venue(), report.deposits),
         currency: desk.venue().currency().code(),
         next_cursor: has_more.then(|| format!("{} {last_member}", rooms_done + rooms.len().max(companies.len()))),
         rooms,

@@ -1,13 +1,12 @@
 //! Bookings, series and offers, with their prices.
 
 use reservo_domain::{
-    Amount, Booking, BookingId, Error, Kind, Money, Offer, Price, Repriced, Room, SeriesOutcome, Status, Unavailable,
-    Venue,
+    Amount, Booking, BookingId, Error, Kind, Offer, Price, Repriced, Room, SeriesOutcome, Status, Unavailable, Venue,
 };
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Text, WhenView};
+use super::{Text, WhenView, unless_zero};
 
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct PriceView {
@@ -36,7 +35,7 @@ impl PriceView {
             total: amount(price.total),
             currency: venue.currency().code(),
             included_minutes: price.included_minutes,
-            deposit: (price.deposit != Money::ZERO).then(|| amount(price.deposit)),
+            deposit: unless_zero(venue, price.deposit),
         }
     }
 }
@@ -151,7 +150,7 @@ impl OfferView {
             unit: offer.unit,
             when: WhenView::new(venue, offer.interval),
             total: Text(venue.amount(offer.total)),
-            deposit: (offer.deposit != Money::ZERO).then(|| Text(venue.amount(offer.deposit))),
+            deposit: unless_zero(venue, offer.deposit),
         }
     }
 }

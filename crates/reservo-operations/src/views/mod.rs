@@ -18,4 +18,4 @@ pub(crate) use member::{MemberView, PlanView};
 pub(crate) use page::{MAX_PAGE_BYTES, Written};
 pub(crate) use room::RoomView;
 pub(crate) use site::SiteView;
-pub(crate) use values::{NowView, SpanView, Text, WhenView, percent, time};
+pub(crate) use values::{NowView, SpanView, Text, WhenView, percent, time, unless_zero};

@@ -1,11 +1,11 @@
 use reservo_domain::jiff::civil::Date;
-use reservo_domain::{Amount, DatedPrice, Hundredths, Money, Notice, Room, Session, TierId, Venue, Weekly};
+use reservo_domain::{Amount, DatedPrice, Hundredths, Notice, Room, Session, TierId, Venue, Weekly};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::dated_price::{AheadView, DatedPriceView};
 use super::site::next_closures;
-use super::{Text, percent};
+use super::{Text, percent, unless_zero};
 
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct RoomView {
@@ -149,7 +149,7 @@ impl RoomView {
                 .iter()
                 .map(|(tier, uses)| FreeUsesView { tier: tier.to_string(), uses: *uses })
                 .collect(),
-            deposit: (room.deposit != Money::ZERO).then(|| Text(venue.amount(room.deposit))),
+            deposit: unless_zero(venue, room.deposit),
             rate_bands: room.rate_bands.as_ref().map(|bands| bands.iter().map(band).collect()),
             sessions: room.sessions.iter().map(session).collect(),
             tiers: room.tiers.as_ref().map(|tiers| tiers.iter().map(ToString::to_string).collect()),

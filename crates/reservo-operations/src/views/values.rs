@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::{Display, Write};
 
 use arrayvec::ArrayString;
-use reservo_domain::{Desk, Hundredths, Interval, LocalTime, Moment, Venue};
+use reservo_domain::{Amount, Desk, Hundredths, Interval, LocalTime, Moment, Money, Venue};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Serialize, Serializer};
 
@@ -36,6 +36,10 @@ pub(crate) fn time(venue: &Venue, moment: Moment) -> Text<LocalTime> {
 
 pub(crate) fn percent(value: Hundredths) -> f64 {
     f64::from(value.0) / 100.0
+}
+
+pub(crate) fn unless_zero(venue: &Venue, money: Money) -> Option<Text<Amount>> {
+    (money != Money::ZERO).then(|| Text(venue.amount(money)))
 }
 
 /// Models often do not know the date, and attach the wrong weekday to one.
